@@ -1,0 +1,1 @@
+"""Labelled protein surfaces from Pfam families, and retrieval methods scored on them."""

@@ -1,0 +1,1 @@
+"""Which chains carry which families, and which of them a build uses."""

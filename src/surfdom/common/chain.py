@@ -1,0 +1,101 @@
+"""A protein chain as flat arrays of atoms."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from surfdom.common.errors import InputError
+from surfdom.common.files import read_text, write_text
+
+
+@dataclass(frozen=True, eq=False)
+class Chain:
+    """Atoms in residue order. Charges and radii exist once the chain is protonated."""
+
+    residue_names: tuple[str, ...]
+    residue_labels: tuple[str, ...]  # the author's numbers, with any insertion code: "46A"
+    atom_names: np.ndarray
+    atom_residues: np.ndarray  # index into the two tuples above
+    coordinates: np.ndarray
+    charges: np.ndarray | None = None
+    radii: np.ndarray | None = None
+
+    @property
+    def is_heavy(self) -> np.ndarray:
+        return ~np.char.startswith(self.atom_names, "H")
+
+    @property
+    def alpha_carbons(self) -> np.ndarray:
+        return self.coordinates[self.atom_names == "CA"]
+
+    @property
+    def net_charge(self) -> float:
+        assert self.charges is not None
+        return float(self.charges.sum())
+
+    def shifted(self, offset: np.ndarray) -> "Chain":
+        return replace(self, coordinates=np.round(self.coordinates + offset, 3) + 0.0)
+
+    def subset(self, keep: np.ndarray) -> "Chain":
+        """The chosen atoms, by mask or index. Residues keep their indices."""
+        return replace(
+            self,
+            atom_names=self.atom_names[keep],
+            atom_residues=self.atom_residues[keep],
+            coordinates=self.coordinates[keep],
+            charges=None if self.charges is None else self.charges[keep],
+            radii=None if self.radii is None else self.radii[keep],
+        )
+
+    def pdb_text(self) -> str:
+        """The plainest PDB text, for programs that misread anything else: chain A, numbered from 1."""
+        lines = [
+            f"ATOM  {serial % 100_000:5d} {_padded(name)} {self.residue_names[residue]:>3} A{residue + 1:4d}    "
+            f"{x:8.3f}{y:8.3f}{z:8.3f}  1.00  0.00           {name[0]}\n"
+            for serial, (name, residue, (x, y, z)) in enumerate(self._atoms(), 1)
+        ]
+        return "".join(lines) + "TER\nEND\n"
+
+    def _atoms(self) -> zip:
+        return zip(
+            self.atom_names.tolist(), self.atom_residues.tolist(), self.coordinates.tolist(), strict=True
+        )
+
+
+def write_pqr(path: Path, chain: Chain) -> None:
+    """Write PQR whose fields never touch, with the author's residue numbers and no chain id."""
+    assert chain.charges is not None
+    assert chain.radii is not None
+    lines = []
+    for index, (name, residue, (x, y, z)) in enumerate(chain._atoms()):
+        label = chain.residue_labels[residue]
+        label += " " if label[-1].isdigit() else ""
+        lines.append(
+            f"ATOM  {index + 1:5d} {_padded(name)} {chain.residue_names[residue]:>3}  {label:>5}   "
+            f" {x:7.3f} {y:7.3f} {z:7.3f} {chain.charges[index]:7.4f} {chain.radii[index]:6.4f}\n"
+        )
+    write_text(path, "".join(lines) + "TER\nEND\n")
+
+
+def read_pqr(path: Path) -> Chain:
+    """Read a PQR file with separated fields and no chain id."""
+    rows = [line.split() for line in read_text(path).splitlines() if line.startswith("ATOM")]
+    if not rows or any(len(row) != 10 for row in rows):
+        raise InputError(f"{path}: not a PQR file as surfdom writes it")
+    fields = np.array(rows)
+    starts = np.r_[True, fields[1:, 4] != fields[:-1, 4]]
+    numbers = fields[:, 5:].astype(float)
+    return Chain(
+        residue_names=tuple(fields[starts, 3].tolist()),
+        residue_labels=tuple(fields[starts, 4].tolist()),
+        atom_names=fields[:, 2],
+        atom_residues=np.cumsum(starts) - 1,
+        coordinates=numbers[:, :3],
+        charges=numbers[:, 3],
+        radii=numbers[:, 4],
+    )
+
+
+def _padded(atom_name: str) -> str:
+    return atom_name if len(atom_name) == 4 else f" {atom_name:<3}"

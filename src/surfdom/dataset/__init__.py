@@ -1,0 +1,1 @@
+"""Prepared structures, and the numbered, labelled datasets made of them."""

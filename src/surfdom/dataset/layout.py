@@ -1,0 +1,115 @@
+"""A built dataset on disk, and reading it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import pandas as pd
+
+from surfdom.common.errors import InputError
+from surfdom.common.files import read_json
+from surfdom.common.tables import read_tsv
+
+FORMAT_VERSION = 1
+Role = Literal["queries", "collection"]
+_NUMERIC = (
+    "id",
+    "resolution",
+    "residues",
+    "heavy_atoms",
+    "rebuilt_atoms",
+    "altloc_residues",
+    "net_charge",
+    "vertices",
+    "faces",
+    "pieces",
+    "area",
+    "volume",
+    "grid_scale",
+    "apbs_spacing",
+)
+
+
+def mesh_path(folder: Path, track: str, role: Role, number: int) -> Path:
+    return folder / track / role / f"{number}_{track}.ply"
+
+
+def structure_path(folder: Path, role: Role, number: int) -> Path:
+    return folder / "structures" / role / f"{number}.pqr"
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Numbered surfaces with their labels. Paths come in the order of the tables' rows."""
+
+    folder: Path
+    queries: pd.DataFrame
+    collection: pd.DataFrame
+    excluded: pd.DataFrame
+    manifest: dict[str, Any]
+
+    @property
+    def tracks(self) -> list[str]:
+        return self.manifest["tracks"]
+
+    @property
+    def classes(self) -> list[str]:
+        return list(self.manifest["classes"])
+
+    @property
+    def composites(self) -> dict[str, list[str]]:
+        return self.manifest["composites"]
+
+    @property
+    def labels(self) -> list[tuple[str, ...]]:
+        """The classes of each collection item."""
+        return [tuple(classes.split(";")) for classes in self.collection["classes"]]
+
+    def table(self, role: Role) -> pd.DataFrame:
+        return self.queries if role == "queries" else self.collection
+
+    def proteins(self, role: Role) -> list[frozenset[str]]:
+        """Each item's UniProt accessions (several for a fusion), or its entry where none is known."""
+        table = self.table(role)
+        return [
+            frozenset(uniprot.split(";") if uniprot else [f"entry {entry}"])
+            for uniprot, entry in zip(table["uniprot"], table["pdb_id"], strict=True)
+        ]
+
+    def mesh_paths(self, role: Role, track: str = "shape") -> list[Path]:
+        if track not in self.tracks:
+            raise InputError(
+                f"{self.folder}: the dataset has no {track} track, only {', '.join(self.tracks)}"
+            )
+        return [mesh_path(self.folder, track, role, number) for number in self.table(role)["id"]]
+
+    def structure_paths(self, role: Role) -> list[Path]:
+        return [structure_path(self.folder, role, number) for number in self.table(role)["id"]]
+
+
+def find_dataset(folder: Path) -> Path | None:
+    """The dataset in `folder`, which may also be a build's directory or its `results`."""
+    candidates = (folder, folder / "datasets", folder / "results" / "datasets")
+    return next((path for path in candidates if (path / "manifest.json").is_file()), None)
+
+
+def load_dataset(folder: str | Path) -> Dataset:
+    """Open a built dataset, such as `results/datasets`."""
+    root = find_dataset(Path(folder))
+    if root is None:
+        raise InputError(
+            f"{folder}: not a dataset (no manifest.json); a build writes one to results/datasets"
+        )
+    manifest = read_json(root / "manifest.json")
+    version = manifest.get("format_version") if isinstance(manifest, dict) else None
+    if version != FORMAT_VERSION:
+        raise InputError(
+            f"{root / 'manifest.json'}: format version {version}, but this surfdom reads {FORMAT_VERSION}"
+        )
+    return Dataset(
+        folder=root,
+        queries=read_tsv(root / "queries.tsv", _NUMERIC),
+        collection=read_tsv(root / "collection.tsv", _NUMERIC),
+        excluded=read_tsv(root / "excluded.tsv"),
+        manifest=manifest,
+    )

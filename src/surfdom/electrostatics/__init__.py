@@ -1,0 +1,1 @@
+"""The electrostatic potential at a mesh's vertices."""

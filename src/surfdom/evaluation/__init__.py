@@ -1,0 +1,1 @@
+"""Scores of a dissimilarity matrix against a dataset's labels."""

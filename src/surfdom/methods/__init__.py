@@ -1,0 +1,1 @@
+"""Retrieval methods. They see meshes and nothing else."""

@@ -1,0 +1,132 @@
+"""Running a method over mesh files: cached descriptions, learning, and the matrix."""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from joblib import Parallel, delayed
+from threadpoolctl import threadpool_limits
+
+from surfdom.common.errors import InputError
+from surfdom.common.files import atomic_path, sha256
+from surfdom.common.install import source_digest
+from surfdom.common.mesh import Mesh
+from surfdom.common.meshio import read_mesh
+from surfdom.methods.base import Description, Examples, Method
+from surfdom.methods.registry import create_method, method_info
+
+Progress = Callable[[str, int, int], None]  # step, done, total
+T = TypeVar("T")
+_BATCH = 4
+_MESHES_PER_WORKER = 4  # fewer do not repay starting a process
+
+
+def no_progress(step: str, done: int, total: int) -> None:
+    pass
+
+
+class StoredDescriptions(Sequence[Description]):
+    """Descriptions that are read when asked for, so that memory does not grow with their number."""
+
+    def __init__(self, files: list[Path]) -> None:
+        self.files = files
+
+    def __len__(self) -> int:
+        return len(self.files)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return StoredDescriptions(self.files[index])
+        with np.load(self.files[index]) as arrays:
+            return dict(arrays)
+
+
+@dataclass
+class Runner:
+    method: Method
+    cache: Path
+    threads: int = 1
+    progress: Progress = no_progress
+    read: Callable[[Path], Mesh] = read_mesh
+
+    @classmethod
+    def of(
+        cls, name: str, track: str, seed: int, options: dict[str, Any], cache: Path, **settings: Any
+    ) -> "Runner":
+        """A runner whose cache folder is specific to the method's code and settings."""
+        method = create_method(name, track, seed, options)
+        code = [method_info(name).code_digest, source_digest("common/mesh.py", "common/meshlab.py")]
+        recipe = _digest([code, seed, dict(method.options)])
+        return cls(method, cache / f"{name}-{track}-{recipe}", **settings)
+
+    def describe(self, meshes: Sequence[Path]) -> StoredDescriptions:
+        files = [self.cache / f"{sha256(mesh)}.npz" for mesh in meshes]
+        missing = {file: mesh for file, mesh in zip(files, meshes, strict=True) if not file.exists()}
+        workers = max(1, min(self.threads, len(missing) // _MESHES_PER_WORKER))
+        # Workers outlive a call, and keep the directory in which they started.
+        jobs = (
+            delayed(_describe)(self.method, self.read, mesh.absolute(), file.absolute())
+            for file, mesh in missing.items()
+        )
+        for done, _ in enumerate(Parallel(workers, return_as="generator")(jobs), 1):
+            self.progress("Describing", done, len(missing))
+        return StoredDescriptions(files)
+
+    def learn(
+        self,
+        meshes: Sequence[Path],
+        folder: Path,
+        labels: Sequence[int] | None = None,
+        proteins: Sequence[int] | None = None,
+    ) -> None:
+        descriptions = self.describe(meshes)
+        examples = _digest([[file.name for file in descriptions.files], labels, proteins])
+        checkpoints = self.cache / f"checkpoints-{examples}"
+        checkpoints.mkdir(parents=True, exist_ok=True)
+        folder.mkdir(parents=True, exist_ok=True)
+        self.method.learn(Examples(descriptions, labels, proteins), folder, checkpoints)
+        shutil.rmtree(checkpoints)
+
+    def matrix(
+        self, queries: Sequence[Path], targets: Sequence[Path], model: Path | None = None
+    ) -> np.ndarray:
+        described = self.describe([*queries, *targets])
+        if model is not None:
+            self.method.load(model)
+        rows = list(described[: len(queries)])
+        return np.hstack(
+            list(self.over(described[len(queries) :], lambda batch: self.method.compare(rows, batch)))
+        )
+
+    def over(self, targets: Sequence[Description], work: Callable[[list[Description]], T]) -> Iterator[T]:
+        """Apply `work` to the targets a batch at a time, on threads, and yield the results in order."""
+        starts = range(0, len(targets), _BATCH)
+        jobs = (delayed(lambda at: work(list(targets[at : at + _BATCH])))(start) for start in starts)
+        with threadpool_limits(1):
+            results = Parallel(self.threads, backend="threading", return_as="generator")(jobs)
+            for start, result in zip(starts, results, strict=True):
+                self.progress("Comparing", min(start + _BATCH, len(targets)), len(targets))
+                yield result
+
+
+def _describe(method: Method, read: Callable[[Path], Mesh], path: Path, file: Path) -> None:
+    mesh = read(path)
+    if method.track == "shape":
+        mesh = Mesh(mesh.vertices, mesh.faces)
+    elif mesh.potential is None:
+        raise InputError(
+            f"{path}: no potential (the vertex property 'quality'), which the electro track needs"
+        )
+    with threadpool_limits(1):
+        description: dict[str, Any] = method.describe(mesh)
+    with atomic_path(file) as partial:
+        np.savez(partial, **description)
+
+
+def _digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True, default=int).encode()).hexdigest()[:16]

@@ -1,0 +1,1 @@
+"""Comparisons that read atoms, as a yardstick for the surface methods."""

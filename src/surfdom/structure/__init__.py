@@ -1,0 +1,1 @@
+"""From an archive entry to one complete, protonated chain."""
