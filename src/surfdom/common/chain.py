@@ -51,8 +51,8 @@ class Chain:
     def pdb_text(self) -> str:
         """The plainest PDB text, for programs that misread anything else: chain A, numbered from 1."""
         lines = [
-            f"ATOM  {serial % 100_000:5d} {_padded(name)} {self.residue_names[residue]:>3} A{residue + 1:4d}    "
-            f"{x:8.3f}{y:8.3f}{z:8.3f}  1.00  0.00           {name[0]}\n"
+            f"ATOM  {serial % 100_000:5d} {_padded(name)} {self.residue_names[residue]:>3} A{residue + 1:4d}"
+            f"    {x:8.3f}{y:8.3f}{z:8.3f}  1.00  0.00           {name[0]}\n"
             for serial, (name, residue, (x, y, z)) in enumerate(self._atoms(), 1)
         ]
         return "".join(lines) + "TER\nEND\n"

@@ -1,15 +1,24 @@
 """Reading text, writing whole files or none, and naming files."""
 
+import gzip
 import hashlib
 import json
 import re
 import uuid
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from surfdom.common.errors import InputError
+
+GZIP_MAGIC = b"\x1f\x8b"
+STRUCTURE_ENDING = re.compile(r"\.(pdb|ent|cif|mmcif)(\.gz)?$", re.IGNORECASE)
+
+
+def is_url(text: str) -> bool:
+    return text.startswith(("http://", "https://"))
 
 
 @contextmanager
@@ -71,3 +80,26 @@ def sha256(path: Path) -> str:
 def file_name(text: str) -> str:
     """Turn any text into one harmless path component. Different texts give different names."""
     return re.sub(r"[^A-Za-z0-9_-]|^-", lambda match: f"+{ord(match[0]):x}+", text)
+
+
+def read_uncompressed(path: Path, limit_mb: int) -> bytes:
+    """A file's bytes, unzipped if need be. Raises ValueError, with the cause, if damaged or too large."""
+    with path.open("rb") as raw:
+        stream = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(GZIP_MAGIC) else raw
+        try:
+            content = stream.read(limit_mb * 10**6 + 1)
+        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+            raise ValueError(f"damaged gzip stream ({error})") from None
+    if len(content) > limit_mb * 10**6:
+        raise ValueError(f"larger than the limit of {limit_mb} MB uncompressed")
+    return content
+
+
+def short_digest(value: Any) -> str:
+    """A name for any value that JSON can hold."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True, default=int).encode()).hexdigest()[:16]
+
+
+def structure_stem(name: str) -> str:
+    """A coordinate file's name without its folder and its endings."""
+    return STRUCTURE_ENDING.sub("", Path(name).name)
