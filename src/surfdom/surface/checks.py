@@ -1,0 +1,85 @@
+"""Accepting a mesh: one that we made, or one that a user brings."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from surfdom.common import meshlab
+from surfdom.common.errors import InputError, StructureError
+from surfdom.common.mesh import Mesh
+from surfdom.common.meshio import read_mesh
+from surfdom.surface.geometry import winding_numbers
+
+MIN_VOLUME = 250.0  # Å³, a tripeptide. In nm, a protein of 2,000 residues encloses less.
+MAX_EXTENT = 1000.0
+MAX_VOLUME = 1e7
+
+
+@dataclass(frozen=True)
+class Measures:
+    vertices: int
+    faces: int
+    pieces: int
+    area: float
+    volume: float
+
+
+def check_surface(mesh: Mesh, atoms: np.ndarray) -> Measures:
+    """Measure a mesh that is finite, closed, manifold and outward, with every atom inside."""
+    if not np.isfinite(mesh.vertices).all():
+        raise StructureError("surface", "the mesh has coordinates that are not finite")
+    topology = meshlab.topology(mesh)
+    if topology["boundary_edges"] or not topology["is_mesh_two_manifold"]:
+        raise StructureError("surface", "the mesh is not a closed manifold")
+    if mesh.volume <= 0:
+        raise StructureError("surface", "the mesh faces inward")
+    outside = np.count_nonzero(winding_numbers(mesh, atoms) != 1)
+    if outside:
+        raise StructureError("surface", f"{outside} of {len(atoms)} atoms lie outside the mesh")
+    pieces = topology["connected_components_number"]
+    return Measures(len(mesh.vertices), len(mesh.faces), pieces, round(mesh.area, 1), round(mesh.volume, 1))
+
+
+def read_surface(path: Path) -> Mesh:
+    """Read a closed mesh in Å from any source, and turn its faces outward."""
+    mesh = read_mesh(path)
+    if len(mesh.faces) == 0:
+        kind = "a point cloud" if len(mesh.vertices) else "empty"
+        raise InputError(f"{path}: it has no faces ({kind}); a closed triangle mesh is needed")
+    if not all(np.isfinite(values).all() for values in (mesh.vertices, mesh.potential) if values is not None):
+        raise InputError(f"{path}: some coordinates or potentials are not finite numbers")
+    mesh = mesh.with_faces(np.ones(len(mesh.faces), bool))
+    if not _is_closed_and_oriented(mesh):
+        mesh = _mended(path, mesh)
+    if mesh.volume < 0:
+        mesh = mesh.flipped()
+    extent = float(np.ptp(mesh.vertices, axis=0).max())
+    if not MIN_VOLUME <= mesh.volume <= MAX_VOLUME or extent > MAX_EXTENT:
+        raise InputError(
+            f"{path}: it is {extent:.3g} units across and encloses {mesh.volume:.3g}, which is no protein in Å "
+            f"({MIN_VOLUME:g} to {MAX_VOLUME:,.0f} Å³, at most {MAX_EXTENT:g} Å across); rescale it to Å"
+        )
+    return mesh
+
+
+def _is_closed_and_oriented(mesh: Mesh) -> bool:
+    """Whether each edge is run through as often in one direction as in the other."""
+    here, there = mesh.faces.astype(np.int64).ravel(), np.roll(mesh.faces, 1, axis=1).astype(np.int64).ravel()
+    return np.array_equal(np.sort(here << 32 | there), np.sort(there << 32 | here))
+
+
+def _mended(path: Path, mesh: Mesh) -> Mesh:
+    """Join repeated vertices and make the faces agree, which many exporters leave undone."""
+    mesh_set = meshlab.to_mesh_set(mesh)
+    mesh_set.meshing_remove_duplicate_vertices()
+    mesh_set.meshing_remove_duplicate_faces()
+    topology = mesh_set.get_topological_measures()
+    if topology["boundary_edges"]:
+        raise InputError(f"{path}: the mesh is open ({topology['boundary_edges']} border edges); close its holes")
+    if not topology["non_two_manifold_edges"]:
+        mesh_set.meshing_re_orient_faces_coherently()
+    mesh = meshlab.from_mesh_set(mesh_set, mesh.potential is not None)
+    if not _is_closed_and_oriented(mesh):
+        raise InputError(f"{path}: the faces cannot all be turned outward, so the mesh has no inside")
+    return mesh

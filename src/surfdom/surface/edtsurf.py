@@ -1,0 +1,44 @@
+"""The solvent-excluded surface from the EDTSurf program, which ignores hydrogens."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+
+from surfdom.common.chain import Chain
+from surfdom.common.errors import InputError, ProgramError
+from surfdom.common.mesh import Mesh
+from surfdom.common.meshio import read_mesh
+from surfdom.common.programs import Program, last_line
+from surfdom.surface.geometry import outer_pieces, winding_numbers
+from surfdom.surface.settings import SurfaceSettings
+
+EDTSURF = Program("EDTSurf", "install Debian's or Ubuntu's package edtsurf")
+_OUTER_ONLY, _WITH_CAVITIES = "2", "1"
+
+
+def edtsurf_surface(
+    chain: Chain, settings: SurfaceSettings, scratch: Path, time_limit_s: float
+) -> tuple[Mesh, float]:
+    """The outer surface of every piece of the chain, and the voxels per Å that were used."""
+    heavy = chain.subset(chain.is_heavy)
+    (scratch / "atoms.pdb").write_text(heavy.pdb_text())
+    mesh, scale = _run(_OUTER_ONLY, settings, scratch, time_limit_s)
+    if np.any(winding_numbers(mesh, heavy.coordinates) != 1):
+        # For EDTSurf, "outer" is whichever component holds its first triangle.
+        mesh, scale = _run(_WITH_CAVITIES, settings, scratch, time_limit_s)
+        mesh = outer_pieces(mesh)
+    return mesh, scale
+
+
+def _run(components: str, settings: SurfaceSettings, scratch: Path, time_limit_s: float) -> tuple[Mesh, float]:
+    name = f"surface{components}"
+    options = ["-t", "1", "-h", components, "-p", str(settings.probe_radius), "-f", str(settings.scale)]
+    output = EDTSURF.run(["-i", "atoms.pdb", "-o", name, *options], scratch, time_limit_s)
+    scale = re.search(r"scale factor\s+([\d.]+)", output)
+    if scale is None:
+        raise ProgramError(f"EDTSurf built no surface: {last_line(output)}")
+    try:
+        return read_mesh(scratch / f"{name}.ply"), float(scale[1])
+    except InputError as error:
+        raise ProgramError(f"EDTSurf left no whole mesh: {error}") from None
