@@ -17,6 +17,7 @@ _NUMERIC = (
     "resolution",
     "residues",
     "heavy_atoms",
+    "atoms",
     "rebuilt_atoms",
     "altloc_residues",
     "net_charge",
@@ -69,11 +70,11 @@ class Dataset:
         return self.queries if role == "queries" else self.collection
 
     def proteins(self, role: Role) -> list[frozenset[str]]:
-        """Each item's UniProt accessions (several for a fusion), or its entry where none is known."""
+        """Each item's UniProt accessions (several for a fusion) and its chain, which stands in if none is known."""
         table = self.table(role)
         return [
-            frozenset(uniprot.split(";") if uniprot else [f"entry {entry}"])
-            for uniprot, entry in zip(table["uniprot"], table["pdb_id"], strict=True)
+            frozenset(filter(None, [*uniprot.split(";"), f"{entry} {chain}"]))
+            for uniprot, entry, chain in zip(table["uniprot"], table["pdb_id"], table["chain"], strict=True)
         ]
 
     def mesh_paths(self, role: Role, track: str = "shape") -> list[Path]:
@@ -93,9 +94,8 @@ def find_dataset(folder: Path) -> Path | None:
     return next((path for path in candidates if (path / "manifest.json").is_file()), None)
 
 
-def load_dataset(folder: str | Path) -> Dataset:
-    """Open a built dataset, such as `results/datasets`."""
-    root = find_dataset(Path(folder))
+def open_manifest(folder: Path) -> tuple[Path, dict[str, Any]]:
+    root = find_dataset(folder)
     if root is None:
         raise InputError(
             f"{folder}: not a dataset (no manifest.json); a build writes one to results/datasets"
@@ -106,6 +106,12 @@ def load_dataset(folder: str | Path) -> Dataset:
         raise InputError(
             f"{root / 'manifest.json'}: format version {version}, but this surfdom reads {FORMAT_VERSION}"
         )
+    return root, manifest
+
+
+def load_dataset(folder: str | Path) -> Dataset:
+    """Open a built dataset, such as `results/datasets`."""
+    root, manifest = open_manifest(Path(folder))
     return Dataset(
         folder=root,
         queries=read_tsv(root / "queries.tsv", _NUMERIC),

@@ -1,7 +1,5 @@
 """Running a method over mesh files: cached descriptions, learning, and the matrix."""
 
-import hashlib
-import json
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -13,7 +11,7 @@ from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
 from surfdom.common.errors import InputError
-from surfdom.common.files import atomic_path, sha256
+from surfdom.common.files import atomic_path, sha256, short_digest
 from surfdom.common.install import source_digest
 from surfdom.common.mesh import Mesh
 from surfdom.common.meshio import read_mesh
@@ -61,7 +59,7 @@ class Runner:
         """A runner whose cache folder is specific to the method's code and settings."""
         method = create_method(name, track, seed, options)
         code = [method_info(name).code_digest, source_digest("common/mesh.py", "common/meshlab.py")]
-        recipe = _digest([code, seed, dict(method.options)])
+        recipe = short_digest([code, seed, dict(method.options)])
         return cls(method, cache / f"{name}-{track}-{recipe}", **settings)
 
     def describe(self, meshes: Sequence[Path]) -> StoredDescriptions:
@@ -85,7 +83,7 @@ class Runner:
         proteins: Sequence[int] | None = None,
     ) -> None:
         descriptions = self.describe(meshes)
-        examples = _digest([[file.name for file in descriptions.files], labels, proteins])
+        examples = short_digest([[file.name for file in descriptions.files], labels, proteins])
         checkpoints = self.cache / f"checkpoints-{examples}"
         checkpoints.mkdir(parents=True, exist_ok=True)
         folder.mkdir(parents=True, exist_ok=True)
@@ -126,7 +124,3 @@ def _describe(method: Method, read: Callable[[Path], Mesh], path: Path, file: Pa
         description: dict[str, Any] = method.describe(mesh)
     with atomic_path(file) as partial:
         np.savez(partial, **description)
-
-
-def _digest(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True, default=int).encode()).hexdigest()[:16]

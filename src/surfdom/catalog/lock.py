@@ -1,0 +1,56 @@
+"""The lock table: all that it takes to build the same dataset again."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from surfdom.catalog.plan import Item, Plan
+from surfdom.common.errors import InputError
+from surfdom.common.files import sha256
+from surfdom.common.residues import is_residue_number
+from surfdom.common.tables import read_user_table, write_tsv
+
+_ITEM = ["role", "pdb_id", "chain", "start", "end", "classes", "uniprot", "method"]
+_LOCKED = ["id", "file_sha256", "atoms_sha256"]
+COLUMNS = [*_ITEM, "resolution", *_LOCKED]
+
+
+def write_lock(path: Path, items: pd.DataFrame, settings: dict[str, Any], plan: Plan) -> None:
+    """What holds for the whole build stands once, as JSON in the first row's last cell."""
+    build = {"settings": settings, "classes": plan.classes, "composites": plan.composites}
+    write_tsv(path, items[COLUMNS].assign(build=[json.dumps(build)] + [""] * (len(items) - 1)))
+
+
+def locked_settings(path: Path) -> dict[str, Any]:
+    return _read(path)[1]["settings"]
+
+
+def locked_plan(path: Path) -> Plan:
+    table, build = _read(path)
+    items = []
+    for line, row in table.iterrows():
+        try:
+            resolution = float(row["resolution"]) if row["resolution"] else None
+            ends_fit = all(is_residue_number(row[end]) for end in ("start", "end")) or not row["start"]
+            if row["role"] not in ("queries", "collection") or not row["id"].isdigit() or not ends_fit:
+                raise ValueError
+            if not set(row["classes"].split(";")) <= set(build["classes"]):
+                raise ValueError
+        except ValueError:
+            raise InputError(f"{path}: line {line} has a wrong role, id, range, class or resolution") from None
+        items.append(Item(**row[_ITEM], resolution=resolution, locked=dict(row[_LOCKED])))
+    if table.duplicated(["role", "id"]).any():
+        raise InputError(f"{path}: line {table.duplicated(['role', 'id']).idxmax()} repeats an id")
+    inputs = {"source": "lock", "files": {path.name: sha256(path)}}
+    return Plan(items, build["classes"], build["composites"], [], {}, inputs)
+
+
+def _read(path: Path) -> tuple[pd.DataFrame, dict[str, Any]]:
+    table = read_user_table(path, [(name,) for name in (*COLUMNS, "build")])
+    try:
+        build = json.loads(table["build"].max())
+        return table, {key: dict(build[key]) for key in ("settings", "classes", "composites")}
+    except (ValueError, KeyError, TypeError):
+        raise InputError(f"{path}: the column 'build' has lost the build's settings") from None

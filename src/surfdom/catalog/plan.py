@@ -1,0 +1,55 @@
+"""What a build will prepare, as the later steps read it."""
+
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from surfdom.common.files import file_name, read_json, write_json
+from surfdom.common.residues import ResidueRange
+
+
+@dataclass(frozen=True)
+class Item:
+    """A query or a member of the collection."""
+
+    role: str
+    pdb_id: str
+    chain: str
+    classes: str
+    start: str = ""
+    end: str = ""
+    uniprot: str = ""
+    method: str = ""
+    resolution: float | None = None
+    file: str = ""
+    locked: dict[str, str] = field(default_factory=dict)  # id and checksums, from a lock table
+
+    @property
+    def residues(self) -> ResidueRange | None:
+        return ResidueRange(self.start, self.end) if self.start else None
+
+    @property
+    def key(self) -> str:
+        """Names the structure by what it is, so that any dataset can reuse it."""
+        return ".".join(file_name(str(part)) for part in (self.pdb_id, self.chain, self.residues) if part)
+
+    def __str__(self) -> str:
+        return " ".join(str(part) for part in (self.pdb_id, self.chain, self.residues) if part)
+
+
+@dataclass(frozen=True)
+class Plan:
+    items: list[Item]
+    classes: dict[str, list[str]]
+    composites: dict[str, list[str]]
+    dropped: list[dict[str, str]]
+    counts: dict[str, int]  # how many rows each step of the selection left
+    inputs: dict[str, Any]  # the catalog's source, and the SHA-256 of its files
+
+    def save(self, path: Path) -> None:
+        write_json(path, asdict(self))
+
+    @classmethod
+    def load(cls, path: Path) -> "Plan":
+        fields = read_json(path)
+        return cls(**{**fields, "items": [Item(**item) for item in fields["items"]]})

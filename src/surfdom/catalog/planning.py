@@ -1,0 +1,117 @@
+"""From a configuration to the plan of the benchmark, or of the training set."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from surfdom.catalog.lock import locked_plan
+from surfdom.catalog.pfam import read_pfam
+from surfdom.catalog.plan import Item, Plan
+from surfdom.catalog.queries import best_queries, listed_queries
+from surfdom.catalog.selection import CHAIN, Selection, check_families_found, merge_chains, select
+from surfdom.catalog.sifts import read_sifts
+from surfdom.catalog.sources import catalog_files
+from surfdom.catalog.user_tables import read_user_rows
+from surfdom.common.errors import InputError
+from surfdom.common.files import sha256
+
+Config = Mapping[str, Any]
+Families = dict[str, list[str]]
+
+
+def plan_benchmark(config: Config) -> tuple[Plan, pd.DataFrame]:
+    """The plan, and the catalog rows that were selected for it."""
+    if config["catalog"]["source"] == "lock":
+        plan = locked_plan(Path(config["catalog"]["table"]))
+        chains = [vars(item) for item in plan.items if item.role == "collection"]
+        return plan, pd.DataFrame(chains)[["classes", "uniprot", *CHAIN, "resolution"]]
+    rows, families = _read_catalog(config, [])
+    selection = _select(config, rows, families, "families")
+    composites = {composite["name"]: composite["of"] for composite in config["composites"]}
+    for name, members in composites.items():
+        if name in families or not set(members) <= set(families):
+            raise InputError(f"composites: {name} must have a name of its own, and only families as members")
+    items = _items("queries", _queries(config, rows, selection, families))
+    items += _items("collection", merge_chains(selection, families))
+    plan = _plan(config, items, families, selection, int(rows["pfam"].isin(_accessions(families)).sum()))
+    return replace(plan, composites=composites), selection.chosen.drop(columns="file")
+
+
+def plan_training(config: Config) -> tuple[Plan, pd.DataFrame]:
+    """Like the benchmark, but without queries and without any of the benchmark's proteins."""
+    accessions = config["training"]["families"]
+    rows, benchmark = _read_catalog(config, accessions)
+    in_benchmark = rows["pfam"].isin(_accessions(benchmark))
+    taken = [rows[in_benchmark]]
+    if config["queries"]["table"]:
+        taken.append(listed_queries(Path(config["queries"]["table"]), rows, benchmark))
+    used = pd.concat(taken)
+    overlaps = rows["uniprot"].isin(set(used["uniprot"]) - {""})
+    overlaps |= pd.MultiIndex.from_frame(rows[CHAIN]).isin(pd.MultiIndex.from_frame(used[CHAIN]))
+    in_training = rows["pfam"].isin(accessions)
+
+    families = {accession: [accession] for accession in accessions}
+    selection = _select(config, rows[~overlaps], families, "training.families")
+    ranks = selection.chosen.sort_values(["resolution", *CHAIN]).groupby("pfam").cumcount()
+    kept = ranks.loc[selection.chosen.index] < config["training"]["per_family"]
+    dropped = [
+        rows[in_training & overlaps].assign(reason="the protein also carries a benchmark family"),
+        selection.chosen[~kept].assign(reason="beyond training.per_family"),
+        selection.dropped,
+    ]
+    selection = Selection(selection.candidates, selection.chosen[kept], pd.concat(dropped).drop_duplicates(CHAIN))
+    items = _items("collection", merge_chains(selection, families))
+    return _plan(config, items, families, selection, int(in_training.sum())), selection.chosen.drop(columns="file")
+
+
+def _read_catalog(config: Config, training: Sequence[str]) -> tuple[pd.DataFrame, Families]:
+    """The rows of the benchmark's and the `training` families, and the benchmark's classes."""
+    catalog = config["catalog"]
+    files = list(catalog_files(catalog))
+    families = {family["name"]: family["pfam"] for family in config["families"] or []}
+    wanted = {*_accessions(families), *training}
+    if catalog["source"] == "pfam":
+        return read_pfam(files[0], files[1], wanted), families
+    if catalog["source"] == "sifts":
+        return read_sifts(files[0], files[1], files[2], wanted), families
+    rows = read_user_rows(files[0])
+    if not families:
+        labels = rows["pfam"].drop_duplicates()
+        clashing = labels[labels.str.casefold().duplicated(keep=False)].tolist()
+        if clashing:
+            raise InputError(f"{files[0]}: the labels {', '.join(clashing)} differ only in letter case")
+        families = {label: [label] for label in labels if label not in config["training"]["families"]}
+    return rows, families
+
+
+def _select(config: Config, rows: pd.DataFrame, families: Families, key: str) -> Selection:
+    catalog = config["catalog"]
+    selection = select(rows, _accessions(families), catalog["nmr_resolution"], catalog["source"] == "table")
+    check_families_found(selection, families, key)
+    return selection
+
+
+def _queries(config: Config, rows: pd.DataFrame, selection: Selection, families: Families) -> pd.DataFrame:
+    if config["queries"]["source"] == "best":
+        return best_queries(selection, families, config["queries"]["per_family"])
+    return listed_queries(Path(config["queries"]["table"]), rows, families)
+
+
+def _accessions(families: Families) -> list[str]:
+    return [accession for members in families.values() for accession in members]
+
+
+def _items(role: str, table: pd.DataFrame) -> list[Item]:
+    records = table.drop(columns="pfam", errors="ignore").to_dict("records")
+    return [Item(role, **{key: value for key, value in row.items() if pd.notna(value)}) for row in records]
+
+
+def _plan(config: Config, items: list[Item], families: Families, selection: Selection, row_count: int) -> Plan:
+    dropped = selection.dropped.sort_values(CHAIN).assign(stage="selection")[[*CHAIN, "stage", "reason"]]
+    files = {path.name: sha256(path) for path in catalog_files(config["catalog"])}
+    counts = {"catalog rows of the families": row_count, **selection.counts()}
+    inputs = {"source": config["catalog"]["source"], "files": files}
+    return Plan(items, families, {}, dropped.to_dict("records"), counts, inputs)

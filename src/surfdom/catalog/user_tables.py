@@ -1,0 +1,91 @@
+"""A user's own catalog or list of queries."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+import pandas as pd
+
+from surfdom.catalog.rows import COLUMNS, as_rows, entry_id, family_label
+from surfdom.common.errors import InputError
+from surfdom.common.files import structure_stem
+from surfdom.common.residues import is_residue_number
+from surfdom.common.tables import read_user_table
+
+_ALIASES = {
+    **dict.fromkeys(("pdb", "pdbid", "entry", "structure"), "pdb_id"),
+    **dict.fromkeys(("class", "label", "family", "pfam_id", "pfam_accession"), "pfam"),
+    **dict.fromkeys(("path", "filename", "file_name"), "file"),
+    **dict.fromkeys(("uniprot_id", "uniprot_accession"), "uniprot"),
+    "chain_id": "chain",
+    "resolution_(å)": "resolution",
+    "resolution_(a)": "resolution",
+}
+_MISSING = {"null", "none", "nan", "na", "n/a", "#n/a", "\\n", "-", "?"}
+
+
+def read_user_rows(path: Path) -> pd.DataFrame:
+    """Rows from a table that has a label, an entry or file, and whichever other columns the user knows."""
+    table = read_user_table(path, [("pdb_id", "file"), ("pfam",)], _ALIASES).reindex(columns=COLUMNS).fillna("")
+
+    def convert(column: str, rule: Callable[[str], object], expected: str, required: bool = False) -> list:
+        values = []
+        for line, text in table[column].items():
+            try:
+                if not text and required:
+                    raise ValueError
+                values.append(rule("" if text.lower() in _MISSING and not required else text))
+            except ValueError:
+                raise InputError(f"{path}: line {line}: {column} is '{text}', but should be {expected}") from None
+        return values
+
+    table["file"] = convert("file", lambda name: _beside(path, name), "an existing file")
+    table["pdb_id"] = table["pdb_id"].where(table["pdb_id"] != "", table["file"].map(structure_stem))
+    table["pdb_id"] = convert("pdb_id", _entry, "an id (spreadsheets turn 4e68 into a number)", required=True)
+    table["pfam"] = convert("pfam", _label, "a Pfam accession or a label without ';'", required=True)
+    table["uniprot"] = convert("uniprot", str.upper, "an accession")
+    table["resolution"] = convert("resolution", _resolution, "a number of Å")
+    for end in ("start", "end"):
+        table[end] = convert(end, _residue, "a residue number such as 12, -3 or 46A")
+    lopsided = table.index[(table["start"] == "") != (table["end"] == "")]
+    if len(lopsided):
+        raise InputError(f"{path}: line {lopsided[0]} has only one of start and end")
+    files = table[table["file"] != ""].groupby("pdb_id")["file"].nunique()
+    if (files > 1).any():
+        raise InputError(f"{path}: different files share the name {files.idxmax()}; give each its own pdb_id")
+    return as_rows(table)
+
+
+def _beside(table: Path, name: str) -> str:
+    if not name:
+        return ""
+    for candidate in (table.parent / name, Path(name)):
+        if candidate.is_file():
+            return str(candidate)
+    raise ValueError
+
+
+def _entry(text: str) -> str:
+    if re.fullmatch(r"\d([.,]\d+)?E\+\d+", text, re.IGNORECASE):
+        raise ValueError
+    return entry_id(text)
+
+
+def _label(text: str) -> str:
+    if ";" in text:
+        raise ValueError
+    return family_label(text)
+
+
+def _resolution(text: str) -> float:
+    value = float(re.sub(r"\s*[ÅA]$", "", text).replace(",", ".") or "nan")
+    if value >= 100:
+        raise ValueError
+    return value if value > 0 else float("nan")
+
+
+def _residue(text: str) -> str:
+    text = re.sub(r"[.,]0+$", "", text.replace("−", "-"))
+    if text and not is_residue_number(text):
+        raise ValueError
+    return text if text.startswith("seq") else text.upper()
