@@ -39,7 +39,9 @@ def locked_plan(path: Path) -> Plan:
             if not set(row["classes"].split(";")) <= set(build["classes"]):
                 raise ValueError
         except ValueError:
-            raise InputError(f"{path}: line {line} has a wrong role, id, range, class or resolution") from None
+            raise InputError(
+                f"{path}: line {line} has a wrong role, id, range, class or resolution"
+            ) from None
         items.append(Item(**row[_ITEM], resolution=resolution, locked=dict(row[_LOCKED])))
     if table.duplicated(["role", "id"]).any():
         raise InputError(f"{path}: line {table.duplicated(['role', 'id']).idxmax()} repeats an id")

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from surfdom.catalog.rows import COLUMNS, archive_text, as_rows, entry_id
+from surfdom.catalog.ids import entry_id
+from surfdom.catalog.rows import COLUMNS, archive_text, as_rows
 from surfdom.common.errors import InputError
 
 _MISSING = ("NULL", "\\N")
@@ -31,12 +32,16 @@ def read_pfam(regions: Path, entries: Path, accessions: Collection[str]) -> pd.D
     return as_rows(table.assign(resolution=numbers.where(numbers > 0), method=method))
 
 
-def _records(path: Path, width: int, key: int = 0, wanted: Collection[str] | None = None) -> Iterator[list[str]]:
+def _records(
+    path: Path, width: int, key: int = 0, wanted: Collection[str] | None = None
+) -> Iterator[list[str]]:
     # A tab or line break inside a title follows a backslash, and so does a backslash.
     text = re.sub(r"\\[\\\t\n]", " ", archive_text(path))
     for number, line in enumerate(text.split("\n"), 1):
         cells = line.rstrip("\r").split("\t")
         if len(cells) != width and line.strip():
-            raise InputError(f"{path}: line {number} has {len(cells)} columns, but Pfam 33.1's table has {width}")
+            raise InputError(
+                f"{path}: line {number} has {len(cells)} columns, but Pfam 33.1's table has {width}"
+            )
         if len(cells) == width and (wanted is None or cells[key] in wanted):
             yield ["" if cell in _MISSING else cell.strip() for cell in cells]

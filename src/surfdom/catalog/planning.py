@@ -62,9 +62,13 @@ def plan_training(config: Config) -> tuple[Plan, pd.DataFrame]:
         selection.chosen[~kept].assign(reason="beyond training.per_family"),
         selection.dropped,
     ]
-    selection = Selection(selection.candidates, selection.chosen[kept], pd.concat(dropped).drop_duplicates(CHAIN))
+    selection = Selection(
+        selection.candidates, selection.chosen[kept], pd.concat(dropped).drop_duplicates(CHAIN)
+    )
     items = _items("collection", merge_chains(selection, families))
-    return _plan(config, items, families, selection, int(in_training.sum())), selection.chosen.drop(columns="file")
+    return _plan(config, items, families, selection, int(in_training.sum())), selection.chosen.drop(
+        columns="file"
+    )
 
 
 def _read_catalog(config: Config, training: Sequence[str]) -> tuple[pd.DataFrame, Families]:
@@ -109,7 +113,9 @@ def _items(role: str, table: pd.DataFrame) -> list[Item]:
     return [Item(role, **{key: value for key, value in row.items() if pd.notna(value)}) for row in records]
 
 
-def _plan(config: Config, items: list[Item], families: Families, selection: Selection, row_count: int) -> Plan:
+def _plan(
+    config: Config, items: list[Item], families: Families, selection: Selection, row_count: int
+) -> Plan:
     dropped = selection.dropped.sort_values(CHAIN).assign(stage="selection")[[*CHAIN, "stage", "reason"]]
     files = {path.name: sha256(path) for path in catalog_files(config["catalog"])}
     counts = {"catalog rows of the families": row_count, **selection.counts()}

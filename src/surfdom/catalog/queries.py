@@ -10,7 +10,9 @@ from surfdom.catalog.user_tables import read_user_rows
 from surfdom.common.errors import InputError
 
 
-def best_queries(selection: Selection, families: Mapping[str, Sequence[str]], per_family: int) -> pd.DataFrame:
+def best_queries(
+    selection: Selection, families: Mapping[str, Sequence[str]], per_family: int
+) -> pd.DataFrame:
     """The domains of each class's best-resolved proteins."""
     picks = []
     for name, accessions in families.items():

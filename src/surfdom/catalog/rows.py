@@ -1,6 +1,5 @@
 """The one table into which every catalog source is read: a row per domain copy per chain."""
 
-import re
 from pathlib import Path
 
 import pandas as pd
@@ -11,18 +10,6 @@ from surfdom.common.files import read_uncompressed
 # All text, empty where unknown, except for `resolution` in Å, which is NaN where unknown.
 COLUMNS = ["pfam", "uniprot", "pdb_id", "chain", "resolution", "method", "start", "end", "file"]
 MAX_TABLE_MB = 1000
-
-
-def entry_id(text: str) -> str:
-    """An archive id in lower case and, where it has one, in its four-character form. Other names stay."""
-    match = re.fullmatch(r"(?:pdb_0000)?(\d[a-z0-9]{3})|(pdb_[a-z0-9]{8})", text.lower())
-    return (match[1] or match[2]) if match else text
-
-
-def family_label(text: str) -> str:
-    """A Pfam accession without its version. Other labels stay."""
-    match = re.fullmatch(r"(PF\d{5})(\.\d+)?", text.upper())
-    return match[1] if match else text
 
 
 def archive_text(path: Path) -> str:

@@ -7,20 +7,29 @@ from pathlib import Path
 
 import pandas as pd
 
-from surfdom.catalog.rows import archive_text, as_rows, entry_id
+from surfdom.catalog.ids import entry_id
+from surfdom.catalog.rows import archive_text, as_rows
 from surfdom.common.errors import InputError
 
 _NAMES = {"PDB": "pdb_id", "CHAIN": "chain", "PFAM_ACCESSION": "pfam", "UNIPROT_ACCESSION": "uniprot"}
-_ENDS = [name.format(end) for end in ("START", "END") for name in ("PDB_{}", "AUTH_PDBRES_{}", "AUTH_PDBRES_{}_INS_CODE")]
+_ENDS = [
+    name.format(end)
+    for end in ("START", "END")
+    for name in ("PDB_{}", "AUTH_PDBRES_{}", "AUTH_PDBRES_{}_INS_CODE")
+]
 
 
 def read_sifts(mapping: Path, resolutions: Path, methods: Path, accessions: Collection[str]) -> pd.DataFrame:
     text = re.sub(r"\A(#.*\n)+", "", archive_text(mapping))
     try:
-        table = pd.read_csv(io.StringIO(text), sep="\t", usecols=[*_NAMES, *_ENDS], dtype=str, na_filter=False)
+        table = pd.read_csv(
+            io.StringIO(text), sep="\t", usecols=[*_NAMES, *_ENDS], dtype=str, na_filter=False
+        )
     except ValueError as error:
         raise InputError(f"{mapping}: not SIFTS's pdb_pfam_mapping table ({error})") from None
-    table = table[table["PFAM_ACCESSION"].isin(accessions)].replace(["None", "null"], "").rename(columns=_NAMES)
+    table = (
+        table[table["PFAM_ACCESSION"].isin(accessions)].replace(["None", "null"], "").rename(columns=_NAMES)
+    )
     table["pdb_id"] = table["pdb_id"].map(entry_id)
     for end in ("START", "END"):
         # An unobserved end has no author number, only its position along the deposited sequence.

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from surfdom.catalog.rows import COLUMNS, as_rows, entry_id, family_label
+from surfdom.catalog.ids import entry_id, family_label
+from surfdom.catalog.rows import COLUMNS, as_rows
 from surfdom.common.errors import InputError
 from surfdom.common.files import structure_stem
 from surfdom.common.residues import is_residue_number
@@ -26,7 +27,9 @@ _MISSING = {"null", "none", "nan", "na", "n/a", "#n/a", "\\n", "-", "?"}
 
 def read_user_rows(path: Path) -> pd.DataFrame:
     """Rows from a table that has a label, an entry or file, and whichever other columns the user knows."""
-    table = read_user_table(path, [("pdb_id", "file"), ("pfam",)], _ALIASES).reindex(columns=COLUMNS).fillna("")
+    table = (
+        read_user_table(path, [("pdb_id", "file"), ("pfam",)], _ALIASES).reindex(columns=COLUMNS).fillna("")
+    )
 
     def convert(column: str, rule: Callable[[str], object], expected: str, required: bool = False) -> list:
         values = []
@@ -36,7 +39,9 @@ def read_user_rows(path: Path) -> pd.DataFrame:
                     raise ValueError
                 values.append(rule("" if text.lower() in _MISSING and not required else text))
             except ValueError:
-                raise InputError(f"{path}: line {line}: {column} is '{text}', but should be {expected}") from None
+                raise InputError(
+                    f"{path}: line {line}: {column} is '{text}', but should be {expected}"
+                ) from None
         return values
 
     table["file"] = convert("file", lambda name: _beside(path, name), "an existing file")

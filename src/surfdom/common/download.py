@@ -35,7 +35,9 @@ class Downloader:
                 if response.status_code in (404, 410):
                     return False
                 if not response.ok:
-                    raise DownloadError(f"{url}: the server answered {response.status_code} {response.reason}")
+                    raise DownloadError(
+                        f"{url}: the server answered {response.status_code} {response.reason}"
+                    )
                 try:
                     with atomic_path(destination) as partial:
                         _save(response, partial)

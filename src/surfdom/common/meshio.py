@@ -7,7 +7,7 @@ import numpy as np
 
 from surfdom.common import meshlab
 from surfdom.common.errors import InputError
-from surfdom.common.files import atomic_path, check_size
+from surfdom.common.files import check_size, write_bytes
 from surfdom.common.mesh import Mesh
 
 MESH_SUFFIXES = (".ply", ".off")
@@ -18,18 +18,29 @@ _FACE = np.dtype([("corners", "u1"), ("indices", "<i4", 3)])
 
 def write_mesh(path: Path, mesh: Mesh, ascii_ply: bool = False) -> None:
     """Write float32 PLY. The potential, if any, is the vertex property `quality`."""
+    write_bytes(path, ply_bytes(mesh, ascii_ply))
+
+
+def write_coloured_mesh(path: Path, mesh: Mesh, colours: np.ndarray) -> None:
+    """Write ASCII PLY with a colour at each vertex, the one kind that both MeshLab and PyMOL show."""
+    assert mesh.potential is not None
+    properties = b"".join(b"property uchar %s\n" % name for name in (b"red", b"green", b"blue"))
+    header = _header("ascii", len(mesh.vertices), len(mesh.faces), True)
+    columns = np.column_stack([mesh.vertices, mesh.potential, colours])
+    body = _lines("%.3f %.3f %.3f %.3f %d %d %d", columns) + _lines("3 %d %d %d", mesh.faces)
+    write_bytes(path, header.replace(b"element face", properties + b"element face") + body)
+
+
+def ply_bytes(mesh: Mesh, ascii_ply: bool = False) -> bytes:
     has_potential = mesh.potential is not None
     columns = mesh.vertices if mesh.potential is None else np.column_stack([mesh.vertices, mesh.potential])
-    with atomic_path(path) as partial, partial.open("wb") as stream:
-        stream.write(_header("ascii" if ascii_ply else _BINARY, len(columns), len(mesh.faces), has_potential))
-        if ascii_ply:
-            np.savetxt(stream, columns.astype(np.float32), fmt="%.9g")
-            np.savetxt(stream, mesh.faces, fmt="3 %d %d %d")
-        else:
-            faces = np.empty(len(mesh.faces), _FACE)
-            faces["corners"], faces["indices"] = 3, mesh.faces
-            stream.write(columns.astype("<f4").tobytes())
-            stream.write(faces.tobytes())
+    header = _header("ascii" if ascii_ply else _BINARY, len(columns), len(mesh.faces), has_potential)
+    if ascii_ply:
+        vertex = " ".join(["%.9g"] * columns.shape[1])
+        return header + _lines(vertex, columns.astype(np.float32)) + _lines("3 %d %d %d", mesh.faces)
+    faces = np.empty(len(mesh.faces), _FACE)
+    faces["corners"], faces["indices"] = 3, mesh.faces
+    return header + columns.astype("<f4").tobytes() + faces.tobytes()
 
 
 def read_mesh(path: Path) -> Mesh:
@@ -69,3 +80,7 @@ def _header(encoding: str, vertices: int, faces: int, has_potential: bool) -> by
         "end_header\n",
     ]
     return "\n".join(lines).encode()
+
+
+def _lines(template: str, rows: np.ndarray) -> bytes:
+    return (f"{template}\n" * len(rows) % tuple(rows.ravel().tolist())).encode()

@@ -23,7 +23,7 @@ THREAD_VARIABLES = (
 
 
 def limit_threads(count: int) -> None:
-    """Hold numerical libraries, and programs that we start, to `count` threads. Call before importing them."""
+    """Hold numerical libraries to `count` threads. Call before importing them."""
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(count)))
 
 
@@ -34,7 +34,7 @@ class Program:
     also_in: str = ""
 
     def find(self) -> Path | None:
-        """The file that SURFDOM_<NAME> names, or else the first in our environment, on PATH or in `also_in`."""
+        """What SURFDOM_<NAME> names, or else the first in our environment, on PATH or in `also_in`."""
         folders = [str(Path(sys.prefix, "bin")), os.environ.get("PATH", ""), self.also_in]
         wanted = os.environ.get(self._variable, self.name)
         found = shutil.which(wanted, path=os.pathsep.join(filter(None, folders)))
@@ -43,7 +43,9 @@ class Program:
     def require(self) -> Path:
         path = self.find()
         if path is None:
-            raise ProgramError(f"{self.name} was not found: {self.install}, or set {self._variable} to its path")
+            raise ProgramError(
+                f"{self.name} was not found: {self.install}, or set {self._variable} to its path"
+            )
         return path
 
     def run(self, arguments: list[str], folder: Path, time_limit_s: float) -> str:

@@ -12,6 +12,7 @@ from surfdom.common.tables import read_tsv
 
 FORMAT_VERSION = 1
 Role = Literal["queries", "collection"]
+ROLES: tuple[Role, Role] = ("queries", "collection")
 _NUMERIC = (
     "id",
     "resolution",
@@ -66,11 +67,16 @@ class Dataset:
         """The classes of each collection item."""
         return [tuple(classes.split(";")) for classes in self.collection["classes"]]
 
+    @property
+    def ids(self) -> tuple[list[int], list[int]]:
+        """Of the queries and of the collection."""
+        return self.queries["id"].tolist(), self.collection["id"].tolist()
+
     def table(self, role: Role) -> pd.DataFrame:
         return self.queries if role == "queries" else self.collection
 
     def proteins(self, role: Role) -> list[frozenset[str]]:
-        """Each item's UniProt accessions (several for a fusion) and its chain, which stands in if none is known."""
+        """Each item's UniProt accessions (several for a fusion), and its chain in case none is known."""
         table = self.table(role)
         return [
             frozenset(filter(None, [*uniprot.split(";"), f"{entry} {chain}"]))

@@ -132,7 +132,10 @@ def _potential(
         values = sample_with_multivalue(solved, points, time_limit_s)
     if not np.isfinite(values).all():
         raise ProgramError("APBS's potential is not finite at every vertex")
-    return values.astype(np.float32), {"apbs_spacing": round(float(box.spacing.max()), 3), "apbs_coarsened": box.is_coarsened}
+    return values.astype(np.float32), {
+        "apbs_spacing": round(float(box.spacing.max()), 3),
+        "apbs_coarsened": box.is_coarsened,
+    }
 
 
 def _clear(folder: Path) -> None:

@@ -6,10 +6,20 @@ from collections.abc import Sequence
 from importlib import metadata
 from pathlib import Path
 
+from surfdom import __version__
 from surfdom.common.files import sha256
 from surfdom.common.programs import Program
 
-LIBRARIES = ("surfdom", "biopython", "pdbfixer", "openmm", "pdb2pqr", "propka", "scikit-image", "pymeshlab", "numpy")
+LIBRARIES = (
+    "biopython",
+    "pdbfixer",
+    "openmm",
+    "pdb2pqr",
+    "propka",
+    "scikit-image",
+    "pymeshlab",
+    "numpy",
+)
 
 
 def library_version(name: str) -> str | None:
@@ -33,4 +43,5 @@ def program_version(program: Program) -> str | None:
 
 
 def versions(programs: Sequence[Program]) -> dict[str, str | None]:
-    return {name: library_version(name) for name in LIBRARIES} | {p.name: program_version(p) for p in programs}
+    libraries = {name: library_version(name) for name in LIBRARIES}
+    return {"surfdom": __version__, **libraries, **{p.name: program_version(p) for p in programs}}

@@ -12,7 +12,6 @@ from threadpoolctl import threadpool_limits
 
 from surfdom.common.errors import InputError
 from surfdom.common.files import atomic_path, sha256, short_digest
-from surfdom.common.install import source_digest
 from surfdom.common.mesh import Mesh
 from surfdom.common.meshio import read_mesh
 from surfdom.methods.base import Description, Examples, Method
@@ -58,8 +57,7 @@ class Runner:
     ) -> "Runner":
         """A runner whose cache folder is specific to the method's code and settings."""
         method = create_method(name, track, seed, options)
-        code = [method_info(name).code_digest, source_digest("common/mesh.py", "common/meshlab.py")]
-        recipe = short_digest([code, seed, dict(method.options)])
+        recipe = short_digest([method_info(name).code_digest, seed, dict(method.options)])
         return cls(method, cache / f"{name}-{track}-{recipe}", **settings)
 
     def describe(self, meshes: Sequence[Path]) -> StoredDescriptions:

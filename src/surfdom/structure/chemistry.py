@@ -37,9 +37,16 @@ _PROTONATION_STATES = {
 }
 _OTHER_PARENTS = {"SEC": "CYS", "PYL": "LYS", "ASX": "ASP", "GLX": "GLU"}
 _ATOM_SYNONYMS = {"OT1": "O", "OC1": "O", "O1": "O", "OT2": "OXT", "OC2": "OXT", "O2": "OXT", "OT": "OXT"}
-_RESIDUE_ATOM_SYNONYMS = {("MET", "SE"): "SD", ("MET", "SED"): "SD", ("CYS", "SE"): "SG", ("ILE", "CD"): "CD1"}
+_RESIDUE_ATOM_SYNONYMS = {
+    ("MET", "SE"): "SD",
+    ("MET", "SED"): "SD",
+    ("CYS", "SE"): "SG",
+    ("ILE", "CD"): "CD1",
+}
 
-_METALS = "LI NA MG AL K CA V CR MN FE CO NI CU ZN GA RB SR Y MO RU RH PD AG CD CS BA LA CE PR SM EU GD TB HO YB"
+_METALS = (
+    "LI NA MG AL K CA V CR MN FE CO NI CU ZN GA RB SR Y MO RU RH PD AG CD CS BA LA CE PR SM EU GD TB HO YB"
+)
 METALS = frozenset(f"{_METALS} LU W RE OS IR PT AU HG TL PB U".split())
 
 

@@ -46,7 +46,9 @@ def clean(
     if not extent <= MAX_EXTENT:
         raise StructureError("clean", f"the atoms span {extent:.0f} Å; the limit is {MAX_EXTENT:.0f} Å")
     changes = Changes(
-        converted_residues=[f"{r.deposited_name}{r.label}>{r.name}" for r in kept if r.name != r.deposited_name],
+        converted_residues=[
+            f"{r.deposited_name}{r.label}>{r.name}" for r in kept if r.name != r.deposited_name
+        ],
         dropped_residues=[f"{r.deposited_name}{r.label}" for r in residues if not _has_backbone(r)],
         altloc_residues=sum(residue.had_altlocs for residue in kept),
         gaps=[f"{a.label}..{b.label}" for a, b in pairwise(kept) if not a.is_bonded_to(b)],
@@ -68,7 +70,9 @@ def _check_residues(residues: list[Residue], kept: list[Residue], max_unknown_sh
     if total > MAX_RESIDUES:
         raise StructureError("clean", f"{total} residues; the limit is {MAX_RESIDUES}")
     if fragments > max(2, MAX_FRAGMENT_SHARE * total):
-        raise StructureError("clean", f"a CA trace: {fragments} of {total} residues have no backbone to build on")
+        raise StructureError(
+            "clean", f"a CA trace: {fragments} of {total} residues have no backbone to build on"
+        )
     if len(kept) < MIN_RESIDUES:
         raise StructureError("clean", f"only {len(kept)} residues; at least {MIN_RESIDUES} are needed")
     if unknown > max_unknown_share * total:
@@ -110,7 +114,9 @@ def _metals(entry: Entry, whole_chain_id: str | None, chain: Chain) -> list[str]
 
 
 def _undeclared_disulfides(entry: Entry, chain_id: str, residues: list[Residue]) -> list[str]:
-    sulfurs = [(residue.label, np.array(residue.atoms["SG"])) for residue in residues if "SG" in residue.atoms]
+    sulfurs = [
+        (residue.label, np.array(residue.atoms["SG"])) for residue in residues if "SG" in residue.atoms
+    ]
     return [
         f"{a}..{b}"
         for (a, here), (b, there) in combinations(sulfurs, 2)

@@ -38,14 +38,17 @@ def parse_mmcif(text: str, alpha_carbons_only: bool = False) -> Entry:
             position = (round(float(x), 3), round(float(y), 3), round(float(z), 3))
             details = (float(occupancy or 1), group == "HETATM", position, int(index) if index else None)
         except ValueError:
-            raise ValueError(f"damaged: atom {name} of residue {number} has a field that is no number") from None
+            raise ValueError(
+                f"damaged: atom {name} of residue {number} has a field that is no number"
+            ) from None
         entry.atoms.append(Atom(*identity, *details))
         if index:
             entities.setdefault(chain, entity)
     if not entry.atoms:
         raise ValueError("no atoms: the mmCIF file has no atom_site records, or is cut short before them")
 
-    entry.parents = {a: b for a, b in _rows(data, "pdbx_struct_mod_residue", "label_comp_id parent_comp_id")}
+    for residue, parent in _rows(data, "pdbx_struct_mod_residue", "label_comp_id parent_comp_id"):
+        entry.parents[residue] = parent
     sequences: dict[str, dict[str, str]] = {}
     for entity, index, residue in _rows(data, "entity_poly_seq", "entity_id num mon_id"):
         sequences.setdefault(entity, {}).setdefault(index, residue)

@@ -44,7 +44,9 @@ def parse_pdb(text: str, alpha_carbons_only: bool = False) -> Entry:
         has_atoms |= is_atom
         if has_atoms and line.startswith(("END", "MODEL")):
             break
-        wanted = is_atom and line[17:20] not in ("HOH", "WAT") and (not alpha_carbons_only or "CA" in line[12:16])
+        wanted = (
+            is_atom and line[17:20] not in ("HOH", "WAT") and (not alpha_carbons_only or "CA" in line[12:16])
+        )
         # Blank lines stand in for the rest, so that Biopython's line numbers are the file's.
         records.append(line if wanted else "")
         if not is_atom:
@@ -53,7 +55,9 @@ def parse_pdb(text: str, alpha_carbons_only: bool = False) -> Entry:
         raise ValueError("no atoms: it is neither a PDB nor an mmCIF coordinate file")
     collector = _AtomCollector()
     try:
-        PDBParser(structure_builder=collector, QUIET=True).get_structure("", io.StringIO("\n".join(records) + "\n"))
+        PDBParser(structure_builder=collector, QUIET=True).get_structure(
+            "", io.StringIO("\n".join(records) + "\n")
+        )
     except PDBConstructionException as error:
         raise ValueError(f"damaged: {error}") from None
     except (ValueError, IndexError):

@@ -64,7 +64,9 @@ def polymer_residues(entry: Entry, chain: str) -> list[Residue]:
 
 
 def _is_amino_acid(atom: Atom, entry: Entry) -> bool:
-    return atom.residue_name == "UNK" or bool(parent_residue(atom.residue_name, atom.is_hetero, entry.parents))
+    return atom.residue_name == "UNK" or bool(
+        parent_residue(atom.residue_name, atom.is_hetero, entry.parents)
+    )
 
 
 def _group_residues(entry: Entry, chain: str) -> list[list[Atom]]:
@@ -79,7 +81,9 @@ def _group_residues(entry: Entry, chain: str) -> list[list[Atom]]:
         if earlier is not None and (earlier is groups[-1] or not _repeats(earlier, atoms)):
             earlier.extend(atoms)
         elif earlier is not None and not atoms[0].is_hetero:
-            raise StructureError("clean", f"two residues have the number {label}; give each molecule a chain id")
+            raise StructureError(
+                "clean", f"two residues have the number {label}; give each molecule a chain id"
+            )
         else:
             groups.append(atoms)
             by_label.setdefault(label, atoms)
@@ -106,7 +110,13 @@ def _one_conformer(atoms: list[Atom], entry: Entry) -> Residue:
     # Two types may share backbone atoms that the file lists once, under either name.
     own = [a for a in atoms if a.residue_name == deposited or (a.name in BACKBONE and not a.altloc)]
     first_seen = {key: at for at, key in enumerate(mean)}
-    own.sort(key=lambda a: (a.residue_name != deposited, -mean[a.residue_name, a.altloc], first_seen[a[2], a.altloc]))
+    own.sort(
+        key=lambda a: (
+            a.residue_name != deposited,
+            -mean[a.residue_name, a.altloc],
+            first_seen[a[2], a.altloc],
+        )
+    )
     parent = parent_residue(deposited, own[0].is_hetero, entry.parents)
     name = parent or ("ALA" if any(atom.name == "CB" for atom in own) else "GLY")
     positions: dict[str, tuple[float, float, float]] = {}

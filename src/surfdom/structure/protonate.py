@@ -49,5 +49,7 @@ def protonate(chain: Chain, settings: ProtonationSettings, scratch: Path, time_l
     )
     expected = len(chain.atom_names) + ("OXT" not in chain.atom_names)
     if protonated.is_heavy.sum() != expected or not np.isfinite(protonated.coordinates).all():
-        raise StructureError("protonate", f"pdb2pqr kept {protonated.is_heavy.sum()} of {expected} heavy atoms")
+        raise StructureError(
+            "protonate", f"pdb2pqr kept {protonated.is_heavy.sum()} of {expected} heavy atoms"
+        )
     return protonated

@@ -11,7 +11,12 @@ CACHE = Path("cache/structures")
 
 def expand(template: str, entry: str) -> str:
     extended = entry if entry.startswith("pdb_") else f"pdb_0000{entry}"
-    for field, value in {"id": entry, "ID": entry.upper(), "middle": entry[-3:-1], "extended_id": extended}.items():
+    for field, value in {
+        "id": entry,
+        "ID": entry.upper(),
+        "middle": entry[-3:-1],
+        "extended_id": extended,
+    }.items():
         template = template.replace(f"{{{field}}}", quote(value, safe="") if is_url(template) else value)
     return template
 
@@ -37,5 +42,7 @@ _folder_name = cache(short_digest)
 
 @cache
 def _files_by_stem(folder: str) -> dict[str, Path]:
-    files = (path for path in sorted(Path(folder).rglob("*"), reverse=True) if STRUCTURE_ENDING.search(path.name))
+    files = (
+        path for path in sorted(Path(folder).rglob("*"), reverse=True) if STRUCTURE_ENDING.search(path.name)
+    )
     return {structure_stem(path.name).lower(): path for path in files}

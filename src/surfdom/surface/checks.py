@@ -57,8 +57,8 @@ def read_surface(path: Path) -> Mesh:
     extent = float(np.ptp(mesh.vertices, axis=0).max())
     if not MIN_VOLUME <= mesh.volume <= MAX_VOLUME or extent > MAX_EXTENT:
         raise InputError(
-            f"{path}: it is {extent:.3g} units across and encloses {mesh.volume:.3g}, which is no protein in Å "
-            f"({MIN_VOLUME:g} to {MAX_VOLUME:,.0f} Å³, at most {MAX_EXTENT:g} Å across); rescale it to Å"
+            f"{path}: it is {extent:.3g} units across and encloses {mesh.volume:.3g}, which is no protein "
+            f"in Å ({MIN_VOLUME:g} to {MAX_VOLUME:,.0f} Å³, at most {MAX_EXTENT:g} Å across); rescale it to Å"
         )
     return mesh
 
@@ -76,7 +76,9 @@ def _mended(path: Path, mesh: Mesh) -> Mesh:
     mesh_set.meshing_remove_duplicate_faces()
     topology = mesh_set.get_topological_measures()
     if topology["boundary_edges"]:
-        raise InputError(f"{path}: the mesh is open ({topology['boundary_edges']} border edges); close its holes")
+        raise InputError(
+            f"{path}: the mesh is open ({topology['boundary_edges']} border edges); close its holes"
+        )
     if not topology["non_two_manifold_edges"]:
         mesh_set.meshing_re_orient_faces_coherently()
     mesh = meshlab.from_mesh_set(mesh_set, mesh.potential is not None)

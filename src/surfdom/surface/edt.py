@@ -21,7 +21,9 @@ def edt_surface(chain: Chain, settings: SurfaceSettings) -> tuple[Mesh, float]:
     """The outer surface of every piece of the chain, and the voxels per Å that were used."""
     extent = np.ptp(chain.coordinates, axis=0)
     if settings.voxels_for(extent) > MAX_VOXELS:
-        raise StructureError("surface", f"the grid would pass the limit of {MAX_VOXELS / 1e6:.0f} million voxels")
+        raise StructureError(
+            "surface", f"the grid would pass the limit of {MAX_VOXELS / 1e6:.0f} million voxels"
+        )
     scale = settings.scale_for(extent)
     origin = chain.coordinates.min(axis=0) - settings.padding - _EMPTY_RIM / scale
     centres = np.floor((chain.coordinates - origin) * scale + 0.5).astype(int)

@@ -31,7 +31,9 @@ def edtsurf_surface(
     return mesh, scale
 
 
-def _run(components: str, settings: SurfaceSettings, scratch: Path, time_limit_s: float) -> tuple[Mesh, float]:
+def _run(
+    components: str, settings: SurfaceSettings, scratch: Path, time_limit_s: float
+) -> tuple[Mesh, float]:
     name = f"surface{components}"
     options = ["-t", "1", "-h", components, "-p", str(settings.probe_radius), "-f", str(settings.scale)]
     output = EDTSURF.run(["-i", "atoms.pdb", "-o", name, *options], scratch, time_limit_s)

@@ -46,14 +46,18 @@ def outer_pieces(mesh: Mesh) -> Mesh:
     samples = mesh.vertices[mesh.faces[first_faces, 0]]
     enclosed = np.zeros(len(outward), bool)
     for piece in outward if len(outward) > 1 else ():
-        enclosed |= (winding_numbers(mesh.with_faces(piece_of_face == piece), samples) != 0) & (outward != piece)
+        enclosed |= (winding_numbers(mesh.with_faces(piece_of_face == piece), samples) != 0) & (
+            outward != piece
+        )
     return mesh.with_faces(np.isin(piece_of_face, outward[~enclosed]))
 
 
 def _crossings(triangles: np.ndarray) -> np.ndarray:
     """+1 or -1 where the ray from the origin along z leaves or enters through a triangle, else 0."""
     x, y, z = triangles.transpose(2, 0, 1)
-    weights = np.roll(x, -1, axis=1) * np.roll(y, -2, axis=1) - np.roll(y, -1, axis=1) * np.roll(x, -2, axis=1)
+    weights = np.roll(x, -1, axis=1) * np.roll(y, -2, axis=1) - np.roll(y, -1, axis=1) * np.roll(
+        x, -2, axis=1
+    )
     side = (weights > 0).all(axis=1).astype(int) - (weights < 0).all(axis=1)
     return side * (side * (weights * z).sum(axis=1) > 0)
 

@@ -1,0 +1,3 @@
+# Snakemake loads this by itself. It overrides a site's profile, so site settings do not belong here.
+rerun-incomplete: true
+scheduler: greedy

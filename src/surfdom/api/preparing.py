@@ -1,0 +1,50 @@
+"""Preparing one structure outside a build."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from surfdom.common.errors import InputError, StructureError
+from surfdom.common.residues import ResidueRange
+from surfdom.config.layers import preparation_settings
+from surfdom.dataset.prepare import Prepared, prepare_chain, save_failure
+from surfdom.dataset.recipe import Recipe
+
+
+def prepare(
+    file: str | Path,
+    chain: str | None = None,
+    residues: str | None = None,
+    shape_only: bool = False,
+    settings: Mapping[str, Any] | None = None,
+) -> Prepared:
+    """The surface of a chain, or of `residues` such as "421-499". `settings` has a configuration's keys."""
+    config = preparation_settings([], settings or {})
+    if shape_only:
+        config["tracks"] = ["shape"]
+    wanted = None if residues is None else ResidueRange.parse(residues)
+    if not Path(file).is_file():
+        raise InputError(f"{file}: no such file")
+    try:
+        return prepare_chain(Path(file), chain, wanted, Recipe.from_config(config), config["time_limit_s"])
+    except StructureError as error:
+        raise StructureError(error.stage, f"{file}: {error.reason}") from None
+
+
+def prepare_into(
+    folder: Path,
+    file: Path,
+    chain: str | None,
+    residues: str | None,
+    shape_only: bool,
+    settings: Mapping[str, Any],
+) -> Prepared:
+    """A failure is recorded in `status.json`, unless the folder holds an earlier result, which is kept."""
+    try:
+        prepared = prepare(file, chain, residues, shape_only, settings)
+    except StructureError as error:
+        if not (folder / "shape.ply").exists():
+            save_failure(folder, error.stage, error.reason)
+        raise
+    prepared.save(folder, settings.get("ply_format") == "ascii")
+    return prepared

@@ -1,0 +1,48 @@
+"""Snakemake's log, cut down to a line per finished step and one line for a failure."""
+
+import re
+import sys
+
+_STARTED = "Building in "
+_TAIL = 40
+
+
+class BuildProgress:
+    """The rest is held back, and shown if no job ever starts (a dry run) or a failure has no line of ours."""
+
+    def __init__(self, shows_everything: bool) -> None:
+        self.was_up_to_date = False
+        self._shows_everything = shows_everything
+        self._has_started = False
+        self._is_explained = False
+        self._messages: dict[str, str] = {}
+        self._finished = ""
+        self._hidden: list[str] = []
+
+    def take(self, line: str) -> None:
+        self.was_up_to_date |= line.startswith("Nothing to be done") and not self._has_started
+        is_ours = line.startswith(("error: ", _STARTED))
+        self._is_explained |= line.startswith("error: ")
+        self._has_started |= line.startswith(_STARTED)
+        if self._shows_everything or is_ours:
+            print(line, file=sys.stderr)
+        elif not self._has_started:
+            self._hidden.append(line)
+        elif job := re.match(r"\s*Job (\d+): (.*)", line):
+            self._messages[job[1]] = job[2]
+            if not job[2].startswith("Preparing"):
+                print(f"{'':12}{job[2]} ...", file=sys.stderr)
+        elif finished := re.match(r"Finished jobid: (\d+) \(Rule: (\w+)", line):
+            self._finished = self._messages.pop(finished[1], finished[2])
+        elif steps := re.match(r"(\d+) of (\d+) steps", line):
+            print(f"{f'[{steps[1]}/{steps[2]}]':>11} {self._finished}: done", file=sys.stderr)
+        elif line:
+            self._hidden.append(line)
+
+    def finish(self, status: int) -> None:
+        if self._is_explained or (status == 0 and self._has_started):
+            return
+        lines = self._hidden[-_TAIL:] if self._has_started else self._hidden
+        for line in lines:
+            if not self.was_up_to_date or line.startswith("Nothing to be done"):
+                print(line, file=sys.stderr)

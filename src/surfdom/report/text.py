@@ -1,0 +1,33 @@
+"""Results as lines for a terminal."""
+
+import pandas as pd
+
+from surfdom.dataset.layout import Dataset
+from surfdom.report.names import METRIC_NAMES
+
+
+def dataset_lines(dataset: Dataset) -> list[str]:
+    failed = dataset.excluded[dataset.excluded["stage"] != "selection"]
+    lines = [
+        f"Dataset: {dataset.folder} ({len(dataset.queries)} queries, {len(dataset.collection)} surfaces, "
+        f"{len(failed)} failed)"
+    ]
+    lines += [f"  excluded {row.pdb_id} {row.chain}: {row.reason}" for row in failed.head(10).itertuples()]
+    lines += ["  and more, in excluded.tsv"] if len(failed) > 10 else []
+    changes = dataset.manifest["inputs"]["changed_since_lock"]
+    return lines + [f"  changed since the lock table, {name}: {change}" for name, change in changes.items()]
+
+
+def score_lines(summary: pd.DataFrame) -> list[str]:
+    """Both protocols side by side, with references after the methods that see surfaces only."""
+    width = max(8, *(len(name) + 2 for name in summary["method"]))
+    headings = "".join(f"{name:>6}" for name in ("NN", "FT", "ST", "MRR", "mAP"))
+    lines = [f"{'':{8 + width}}{'all items':>30}  {'own protein left out':>30}"]
+    lines.append(f"{'track':8}{'method':{width}}{headings}  {headings}")
+    ordered = summary.sort_values("kind", key=lambda kinds: kinds == "reference", kind="stable")
+    for (track, method), rows in ordered.groupby(["track", "method"], sort=False):
+        values = rows[list(METRIC_NAMES)].apply(pd.to_numeric).to_numpy()
+        cells = "  ".join("".join(f"{value:6.2f}" for value in row) for row in values).replace("nan", "  -")
+        note = "  (sees atoms)" if rows["kind"].iloc[0] == "reference" else ""
+        lines.append(f"{track:8}{method:{width}}{cells}{note}")
+    return lines

@@ -1,0 +1,83 @@
+"""What the Snakefile does before and after its jobs."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Any, NoReturn
+
+from surfdom.common.errors import SurfdomError
+from surfdom.common.install import PACKAGE
+from surfdom.common.programs import last_line
+from surfdom.config.load import load_config
+from surfdom.dataset.recipe import Recipe
+from surfdom.workflow.build import Build
+from surfdom.workflow.recovery import claim_directory
+
+STARTED = "Building in "
+
+
+def start(workflow: Any, user_config: dict[str, Any]) -> Build:
+    files = [Path(file) for file in workflow.config_settings.configfiles]
+    try:
+        build = Build(load_config(user_config, files, Path(workflow.workdir_init)))
+    except SurfdomError as error:
+        _stop(error)
+    if workflow.is_main_process:
+        claim_directory()
+    return build
+
+
+def job_command(workflow: Any) -> list[str]:
+    module = ["-P", "-m", "surfdom.workflow.jobs"]
+    if not _uses_conda(workflow):
+        return [sys.executable, *module]
+    # A rule's own environment has the dependencies but not this package. A folder that holds nothing but a
+    # link to it lends the package without the libraries that lie beside it.
+    link = Path(".snakemake/surfdom-package/surfdom").absolute()
+    if link.resolve() != PACKAGE:
+        link.parent.mkdir(parents=True, exist_ok=True)
+        link.unlink(missing_ok=True)
+        link.symlink_to(PACKAGE)
+    return ["env", f"PYTHONPATH={link.parent}", "python", *module]
+
+
+def announce(workflow: Any, build: Build) -> None:
+    """Look for the external programs before anything is downloaded."""
+    prepares = any(job.rule.name == "assemble_dataset" for job in workflow.dag.needrun_jobs())
+    if prepares and not _uses_conda(workflow):
+        try:
+            for program in Recipe.from_config(build.config).programs:
+                program.require()
+        except SurfdomError as error:
+            _stop(error)
+    Path("logs").mkdir(exist_ok=True)
+    print(f"{STARTED}{Path.cwd()}", file=sys.stderr, flush=True)
+
+
+def summarise() -> None:
+    from surfdom.workflow.summary import closing_summary
+
+    print(closing_summary(Path.cwd()), flush=True)
+
+
+def explain_failure(build: Build) -> None:
+    """Repeat the first failed job's one line, which Snakemake leaves in its log."""
+    logs = [log for log in Path("logs").rglob("*.log") if log.stat().st_mtime >= build.started - 1]
+    for log in sorted(logs, key=lambda log: log.stat().st_mtime):
+        text = log.read_text(errors="replace")
+        if last_line(text).startswith("error: "):
+            print(last_line(text), file=sys.stderr)
+            return
+        if "Traceback (most recent call last)" in text and not last_line(text).startswith("cost: "):
+            print(f"error: a job failed with {last_line(text)}; see {log.absolute()}", file=sys.stderr)
+            return
+
+
+def _uses_conda(workflow: Any) -> bool:
+    return any(method.name == "CONDA" for method in workflow.deployment_settings.deployment_method)
+
+
+def _stop(error: SurfdomError) -> NoReturn:
+    # Snakemake would wrap any exception, SystemExit included, in a traceback.
+    print(f"error: {error}", file=sys.stderr, flush=True)
+    os._exit(1)
