@@ -58,7 +58,7 @@ METHODS: dict[str, MethodInfo] = {
     "3dzd": MethodInfo("zernike:Zernike", ("zernike.py", "vectors.py"), BOTH_TRACKS, cpu_s_per_surface=0.3),
     "3dzd-net": MethodInfo(
         "networks.zernike_net:ZernikeNet",
-        ("networks/zernike_net.py", "networks/training.py", "zernike.py", "models.py"),
+        ("networks/zernike_net.py", "networks/training.py", "zernike.py", "vectors.py", "models.py"),
         BOTH_TRACKS,
         learns_from="training",
         needs_torch=True,
@@ -87,7 +87,7 @@ METHODS: dict[str, MethodInfo] = {
     ),
     "pwksm": MethodInfo(
         "pwksm:Pwksm",
-        ("pwksm",),
+        ("pwksm", "field.py"),
         options={"vertices": Option(3000, 500, 20_000)},
         cpu_s_per_surface=4.0,
         cpu_s_per_pair=0.03,
@@ -104,7 +104,7 @@ METHODS: dict[str, MethodInfo] = {
         memory_mb=3000,
     ),
     "fit": MethodInfo(
-        "fit:Fit", ("fit", "sampling.py"), BOTH_TRACKS, cpu_s_per_surface=0.3, cpu_s_per_pair=0.02
+        "fit:Fit", ("fit", "field.py"), BOTH_TRACKS, cpu_s_per_surface=0.3, cpu_s_per_pair=0.02
     ),
 }
 

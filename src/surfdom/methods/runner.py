@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -61,7 +62,15 @@ class Runner:
         return cls(method, cache / f"{name}-{track}-{recipe}", **settings)
 
     def describe(self, meshes: Sequence[Path]) -> StoredDescriptions:
-        files = [self.cache / f"{sha256(mesh)}.npz" for mesh in meshes]
+        descriptions, problems = self.describe_usable(meshes)
+        for problem in problems.values():
+            raise problem
+        return descriptions
+
+    def describe_usable(self, meshes: Sequence[Path]) -> tuple[StoredDescriptions, dict[Path, InputError]]:
+        """The descriptions of the meshes that can be used, and what is wrong with each of the others."""
+        with ThreadPoolExecutor(self.threads) as pool:
+            files = [self.cache / f"{checksum}.npz" for checksum in pool.map(sha256, meshes)]
         missing = {file: mesh for file, mesh in zip(files, meshes, strict=True) if not file.exists()}
         workers = max(1, min(self.threads, len(missing) // _MESHES_PER_WORKER))
         # Workers outlive a call, and keep the directory in which they started.
@@ -69,9 +78,15 @@ class Runner:
             delayed(_describe)(self.method, self.read, mesh.absolute(), file.absolute())
             for file, mesh in missing.items()
         )
-        for done, _ in enumerate(Parallel(workers, return_as="generator")(jobs), 1):
+        failed = {}
+        for done, (problem, file) in enumerate(
+            zip(Parallel(workers, return_as="generator")(jobs), missing, strict=True), 1
+        ):
             self.progress("Describing", done, len(missing))
-        return StoredDescriptions(files)
+            if problem is not None:
+                failed[file] = problem
+        problems = {mesh: failed[file] for mesh, file in zip(meshes, files, strict=True) if file in failed}
+        return StoredDescriptions([file for file in files if file not in failed]), problems
 
     def learn(
         self,
@@ -94,7 +109,8 @@ class Runner:
         described = self.describe([*queries, *targets])
         if model is not None:
             self.method.load(model)
-        rows = list(described[: len(queries)])
+        with threadpool_limits(1):
+            rows = [self.method.as_query(description) for description in described[: len(queries)]]
         return np.hstack(
             list(self.over(described[len(queries) :], lambda batch: self.method.compare(rows, batch)))
         )
@@ -110,15 +126,19 @@ class Runner:
                 yield result
 
 
-def _describe(method: Method, read: Callable[[Path], Mesh], path: Path, file: Path) -> None:
-    mesh = read(path)
+def _describe(method: Method, read: Callable[[Path], Mesh], path: Path, file: Path) -> InputError | None:
+    try:
+        mesh = read(path)
+    except InputError as error:
+        return error
     if method.track == "shape":
         mesh = Mesh(mesh.vertices, mesh.faces)
     elif mesh.potential is None:
-        raise InputError(
+        return InputError(
             f"{path}: no potential (the vertex property 'quality'), which the electro track needs"
         )
     with threadpool_limits(1):
         description: dict[str, Any] = method.describe(mesh)
     with atomic_path(file) as partial:
         np.savez(partial, **description)
+    return None

@@ -1,15 +1,14 @@
 """3D Zernike descriptors of a surface and of its potential (Novotni and Klein, 2003)."""
 
 import math
-from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
 from numpy.polynomial import Legendre, Polynomial
 
 from surfdom.common.mesh import Mesh
-from surfdom.methods.base import Description, Method
-from surfdom.methods.vectors import euclidean, unit_length
+from surfdom.methods.base import Description
+from surfdom.methods.vectors import VectorMethod, unit_length
 
 ORDER = 20
 INDICES = [(n, degree) for n in range(ORDER + 1) for degree in range(n % 2, n + 1, 2)]
@@ -17,12 +16,12 @@ _POWERS = [(a, b) for b in range(ORDER // 2 + 1) for a in range(ORDER - 2 * b + 
 _CHUNK = 1024
 
 
-class Zernike(Method):
+class Zernike(VectorMethod):
     def describe(self, mesh: Mesh) -> Description:
         return {"invariants": descriptor(mesh)}
 
-    def compare(self, queries: Sequence[Description], targets: Sequence[Description]) -> np.ndarray:
-        return euclidean([item["invariants"] for item in queries], [item["invariants"] for item in targets])
+    def vector(self, description: Description) -> np.ndarray:
+        return description["invariants"]
 
 
 def descriptor(mesh: Mesh) -> np.ndarray:

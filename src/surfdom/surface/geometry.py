@@ -40,7 +40,7 @@ def winding_numbers(mesh: Mesh, points: np.ndarray) -> np.ndarray:
 
 def outer_pieces(mesh: Mesh) -> Mesh:
     """The mesh without its cavities, and without anything that floats in one."""
-    piece_of_face = _piece_of_each_face(mesh)
+    piece_of_face = piece_of_each_face(mesh)
     outward = np.flatnonzero(np.bincount(piece_of_face, mesh.face_volumes) > 0)
     first_faces = np.unique(piece_of_face, return_index=True)[1][outward]
     samples = mesh.vertices[mesh.faces[first_faces, 0]]
@@ -62,7 +62,7 @@ def _crossings(triangles: np.ndarray) -> np.ndarray:
     return side * (side * (weights * z).sum(axis=1) > 0)
 
 
-def _piece_of_each_face(mesh: Mesh) -> np.ndarray:
+def piece_of_each_face(mesh: Mesh) -> np.ndarray:
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 

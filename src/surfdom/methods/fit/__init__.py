@@ -1,0 +1,100 @@
+"""Rigid partial surface matching: the query laid on whichever part of a target it fits best."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from surfdom.common.mesh import Mesh
+from surfdom.methods.base import Description, Method
+from surfdom.methods.fit import description, matching, null_model
+from surfdom.methods.fit.refine import look_up
+
+MATCH_DISTANCE = 1.0  # Å
+POTENTIAL_WEIGHT = 0.2
+# In a larger chain, neighbours cover part of a true match, so its agreement is scaled up with the size.
+COVER_EXPONENT, COVER_RATIO_LIMIT = 0.08, 10.0
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    """`rotation @ x + translation` takes the query onto the target."""
+
+    dissimilarity: float
+    agreement: float
+    p_value: float
+    matched_share: float
+    rotation: np.ndarray
+    translation: np.ndarray
+
+
+class Fit(Method):
+    def describe(self, mesh: Mesh) -> Description:
+        return description.describe(mesh)
+
+    def as_query(self, description: Description) -> Description:
+        return matching.with_scan(description)
+
+    def compare(self, queries: Sequence[Description], targets: Sequence[Description]) -> np.ndarray:
+        pairs = ((query, target) for target in map(matching.with_rewards, targets) for query in queries)
+        values = [_dissimilarity(self.best(query, target)[1], query, target) for query, target in pairs]
+        return np.reshape(values, (len(targets), len(queries))).T
+
+    def best(self, query: Description, target: Description) -> tuple[np.ndarray, float]:
+        """The best pose and the agreement in it, for a target that has been through `with_rewards`."""
+        poses, scores = matching.best_poses(query, target)
+        if self.track == "electro":
+            correlations = np.array([_potential_correlation(query, target, pose) for pose in poses])
+            scores = scores * (1 + POTENTIAL_WEIGHT * correlations) / (1 + POTENTIAL_WEIGHT)
+        return poses[scores.argmax()], float(scores.max())
+
+    def match(self, query: Description, target: Description) -> Match:
+        pose, score = self.best(query, matching.with_rewards(target))
+        distances, cosines = _seen(target, query["fine_surface"], pose)
+        left, _, right = np.linalg.svd(target["axes"].T @ pose[:, :3] @ query["axes"])
+        rotation = left @ right
+        centre = target["axes"].T @ (pose[:, 3] - target["anchor"]) + target["centroid"]
+        return Match(
+            dissimilarity=_dissimilarity(score, query, target),
+            agreement=score,
+            p_value=null_model.shipped(self.track).p_value(
+                score, float(query["volume"]), float(target["volume"])
+            ),
+            matched_share=float(np.mean((np.abs(distances) < MATCH_DISTANCE) & (cosines > 0))),
+            rotation=rotation,
+            translation=centre - rotation @ query["centroid"],
+        )
+
+
+def match_values(superposed: Mesh, target: Description) -> np.ndarray:
+    """For each vertex of a mesh in the target's frame: 1 on the target's surface, falling to 0 away from it."""
+    points = (superposed.vertices - target["centroid"]) @ target["axes"].T
+    surface = np.vstack([points.T, target["axes"] @ superposed.vertex_normals.T])
+    distances, cosines = _seen(target, surface, np.column_stack([np.eye(3), target["anchor"]]))
+    return np.exp(-((distances / MATCH_DISTANCE) ** 2) / 2) * np.clip(2 * cosines, 0, 1)
+
+
+def _dissimilarity(agreement: float, query: Description, target: Description) -> float:
+    cover = np.clip(target["volume"] / query["volume"], 1, COVER_RATIO_LIMIT) ** COVER_EXPONENT
+    return float(max(1 - agreement, 0) ** cover)
+
+
+def _seen(target: Description, surface: np.ndarray, pose: np.ndarray) -> np.ndarray:
+    seen = np.empty((6, surface.shape[1]), np.float32)
+    look_up(target["fine"], np.ascontiguousarray(surface, np.float32), pose.astype(np.float32), seen)
+    return seen[:2]
+
+
+def _potential_correlation(query: Description, target: Description, pose: np.ndarray) -> float:
+    """Between the two potentials, over the points at which the surfaces meet."""
+    surface = query["fine_surface"][:, :1024]
+    points = surface[:3, np.abs(_seen(target, surface, pose)[0]) < 2 * MATCH_DISTANCE]
+    if points.size == 0:
+        return 0.0
+    places = (points + query["anchor"][:, None], pose[:, :3] @ points + pose[:, 3:])
+    ours, theirs = (
+        grid.take(np.ravel_multi_index(tuple(np.rint(place).astype(int)), grid.shape, "clip")).astype(float)
+        for grid, place in zip((query["potential"], target["potential"]), places, strict=True)
+    )
+    ours, theirs = ours - ours.mean(), theirs - theirs.mean()
+    return float(ours @ theirs / (np.sqrt((ours @ ours) * (theirs @ theirs)) + 1e-9))

@@ -1,0 +1,110 @@
+"""The exhaustive coarse search: every rotation at every plausible centre.
+
+Rotated query points are snapped to a lattice, so that all rotations draw on one set of offsets. For a block
+of 64 centres, a table holds the target's reward at each offset. One vector addition per point then scores a
+rotation at all 64.
+"""
+
+from functools import cache
+from typing import Any
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import intrinsic
+from scipy.spatial.transform import Rotation
+
+LANES = 64
+MAX_REWARD = 31
+_GROUP = 255 // MAX_REWARD  # rewards that can be summed in a byte
+_LANE_BITS = 6
+
+
+@cache
+def spread_rotations(count: int) -> np.ndarray:
+    """Evenly spread rotation matrices, from a super-Fibonacci spiral (Alexa, CVPR 2022)."""
+    step = np.arange(count) + 0.5
+    inner, outer = np.sqrt(step / count), np.sqrt(1 - step / count)
+    alpha, beta = 2 * np.pi * step / np.sqrt(2), 2 * np.pi * step / 1.533751168755204
+    quaternions = [inner * np.sin(alpha), inner * np.cos(alpha), outer * np.sin(beta), outer * np.cos(beta)]
+    return Rotation.from_quat(np.column_stack(quaternions)).as_matrix().astype(np.float32)
+
+
+def snapped_offsets(points: np.ndarray, rotations: np.ndarray, unit: int) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct body-centred lattice points that the rotated points fall on, and each one's index."""
+    moved = points @ rotations.swapaxes(1, 2) / unit
+    even, odd = 2 * np.rint(moved / 2), 2 * np.floor(moved / 2) + 1
+    is_even = np.abs(moved - even).sum(axis=-1, keepdims=True) < 1.5
+    cells = np.where(is_even, even, odd).astype(np.int32)
+    reach = np.abs(cells).max()
+    shape = (2 * reach + 1,) * 3
+    keys = np.ravel_multi_index(tuple(np.moveaxis(cells + reach, -1, 0)), shape)
+    used = np.bincount(keys.ravel()) > 0
+    offsets = unit * (np.column_stack(np.unravel_index(np.flatnonzero(used), shape)) - reach)
+    return offsets, (np.cumsum(used) - 1).astype(np.uint16)[keys]
+
+
+def best_placements(
+    rewards: np.ndarray, centres: np.ndarray, offsets: np.ndarray, rows: np.ndarray, count: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The indices of rotation and centre for the `count` best, at most one per rotation in each block."""
+    reach = np.abs(offsets).max()
+    before = np.maximum(reach - centres.min(axis=0), 0)
+    after = np.maximum(centres.max(axis=0) + reach + 1 - rewards.shape, 0)
+    padded = np.pad(rewards, np.column_stack([before, after]))
+    strides = np.array(padded.strides)
+    starts = np.pad((centres + before) @ strides, (0, -len(centres) % LANES), "edge")
+    packed = _scan(padded.ravel(), starts.reshape(-1, LANES), offsets @ strides, rows).ravel()
+    best = np.argpartition(-packed, min(count, len(packed)) - 1)[:count]
+    block, rotation = np.divmod(np.sort(best), len(rows))
+    lane = packed[np.sort(best)] % LANES
+    return rotation, np.minimum(block * LANES + lane, len(centres) - 1)
+
+
+@intrinsic
+def _best_lane(_: Any, table: Any, rows: Any) -> Any:
+    """Sum the table's 64-byte rows that `rows` names. Returns the largest sum times 64, plus its lane.
+
+    Written as LLVM vectors, because the compiler will not keep a plain loop's sums in registers.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        table, rows = (
+            context.make_array(t)(context, builder, a) for t, a in zip(signature.args, arguments, strict=True)
+        )
+        bytes_, shorts, words = (ir.VectorType(ir.IntType(bits), LANES) for bits in (8, 16, 32))
+        lines = builder.bitcast(table.data, bytes_.as_pointer())
+        total = cgutils.alloca_once_value(builder, ir.Constant(shorts, None))
+        index = rows.nitems.type
+        with cgutils.for_range_slice(builder, index(0), rows.nitems, index(_GROUP)) as (start, _):
+            partial = ir.Constant(bytes_, None)
+            for step in range(_GROUP):
+                row = builder.load(builder.gep(rows.data, [builder.add(start, index(step))]))
+                line = builder.load(builder.gep(lines, [builder.zext(row, index)]), align=1)
+                partial = builder.add(partial, line)
+            builder.store(builder.add(builder.load(total), builder.zext(partial, shorts)), total)
+        shifted = builder.shl(
+            builder.zext(builder.load(total), words), ir.Constant(words, [_LANE_BITS] * LANES)
+        )
+        kind = ir.FunctionType(ir.IntType(32), [words])
+        largest = cgutils.get_or_insert_function(builder.module, kind, f"llvm.vector.reduce.smax.v{LANES}i32")
+        return builder.call(largest, [builder.or_(shifted, ir.Constant(words, list(range(LANES))))])
+
+    return numba.int32(table, rows), generate
+
+
+@numba.njit(cache=True, nogil=True)
+def _scan(rewards: np.ndarray, starts: np.ndarray, offsets: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    space = np.empty(LANES * (len(offsets) + 1), np.uint8)
+    aligned = LANES - np.int64(space.ctypes.data) % LANES
+    table = space[aligned : aligned + LANES * len(offsets)].reshape(-1, LANES)
+    best = np.empty((len(starts), len(rows)), np.int32)
+    for block in range(len(starts)):
+        for row in range(len(offsets)):
+            offset = offsets[row]
+            for lane in range(LANES):
+                table[row, lane] = rewards[np.uint64(starts[block, lane] + offset)]
+        for rotation in range(len(rows)):
+            best[block, rotation] = _best_lane(table, rows[rotation])
+    return best
