@@ -22,7 +22,7 @@ from surfdom.electrostatics.grid import PotentialMap
 from surfdom.surface.edt import edt_surface
 from surfdom.surface.edtsurf import EDTSURF
 
-CHAINS = ["1cka:A", "1g9o:A", "1e6i:A", "1eqf:A", "1fmk:A", "1bg1:A"]
+CHAINS = ["1cka:A", "1g9o:A", "1e6i:A", "1eqf:A", "1fmk:A", "1yvl:A"]
 
 
 def potential_error(folder: Path) -> float:

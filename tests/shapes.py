@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.spatial import ConvexHull
+from scipy.spatial.transform import Rotation
 
 from surfdom.common.mesh import Mesh
 
@@ -25,3 +26,23 @@ def lumpy(seed=0, radius=14.0, points=4000):
     bumps /= np.linalg.norm(bumps, axis=1, keepdims=True)
     heights = np.exp(20 * (ball.vertices @ bumps.T - 1)) @ rng.uniform(-0.2, 0.25, len(bumps))
     return Mesh((ball.vertices * radius * (1 + heights[:, None])).astype(np.float32), ball.faces)
+
+
+def torus(major=12.0, minor=5.0, steps=60):
+    around, across = np.meshgrid(*[np.arange(steps) * 2 * np.pi / steps] * 2, indexing="ij")
+    ring = major + minor * np.cos(across)
+    vertices = np.stack([ring * np.cos(around), ring * np.sin(around), minor * np.sin(across)], -1).reshape(
+        -1, 3
+    )
+    a = np.arange(steps**2).reshape(steps, steps)
+    b, c, d = np.roll(a, -1, 0), np.roll(a, (-1, -1), (0, 1)), np.roll(a, -1, 1)
+    return Mesh(vertices.astype(np.float32), np.stack([a, b, c, a, c, d], -1).reshape(-1, 3).astype(np.int32))
+
+
+def random_motion(seed):
+    rng = np.random.default_rng(seed)
+    return Rotation.from_quat(rng.normal(size=4)).as_matrix(), rng.uniform(-200, 200, 3)
+
+
+def scaled(mesh, factor):
+    return Mesh((mesh.vertices * factor).astype(np.float32), mesh.faces, mesh.potential)

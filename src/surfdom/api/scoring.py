@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from surfdom.common.errors import InputError
-from surfdom.dataset.layout import Dataset, load_dataset
+from surfdom.dataset.layout import Dataset
 from surfdom.evaluation import scores
 from surfdom.evaluation.blind import blind_ids
 from surfdom.evaluation.matrices import read_matrix
@@ -21,34 +21,21 @@ def score(
     values, shape = np.asarray(matrix, float), (len(dataset.queries), len(dataset.collection))
     if values.shape != shape or np.isnan(values).any():
         raise InputError(f"the matrix should be {shape[0]} by {shape[1]} numbers without NaN")
-    if name == "chance":
-        raise InputError("the method name 'chance' is taken; give yours another")
     return scores.score(Truth.of(dataset), [Submission(name, track, "matrix", values)], seed)
 
 
-def score_into(
-    folder: Path,
+def read_submission(
     file: Path,
-    dataset_folder: Path,
+    dataset: Dataset,
     name: str | None,
     track: str,
     is_similarity: bool,
     rows: str | None,
     key: Path | None,
-    seed: int,
-) -> tuple[Scores, list[str]]:
-    """Write the tables and the report, and return the scores with any hints for the user."""
-    from surfdom.api.reporting import write_report
-
-    dataset = load_dataset(dataset_folder)
+) -> Submission:
     matrix = read_matrix(file, *(dataset.ids if key is None else blind_ids(dataset, key)), rows)
     name = name or (file.name if file.stem == "chance" else file.stem)
-    submission = Submission(name, track, "matrix", -matrix if is_similarity else matrix)
-    result = score(submission.matrix, dataset, name, track, seed)
-    result.save(folder)
-    hints = reversal_hints(Truth.of(dataset), [submission])
-    write_report(folder / "report.html", dataset, result, [submission], folder, notes=hints)
-    return result, hints
+    return Submission(name, track, "matrix", -matrix if is_similarity else matrix)
 
 
 def reversal_hints(truth: Truth, submissions: Sequence[Submission]) -> list[str]:

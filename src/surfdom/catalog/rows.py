@@ -21,5 +21,5 @@ def archive_text(path: Path) -> str:
 
 
 def as_rows(table: pd.DataFrame) -> pd.DataFrame:
-    text = table.reindex(columns=COLUMNS).drop(columns="resolution").fillna("").astype(str)
+    text = table.reindex(columns=COLUMNS).drop(columns="resolution").astype(object).fillna("").astype(str)
     return text.assign(resolution=table["resolution"].astype(float))[COLUMNS].reset_index(drop=True)

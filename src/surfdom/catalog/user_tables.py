@@ -27,8 +27,8 @@ _MISSING = {"null", "none", "nan", "na", "n/a", "#n/a", "\\n", "-", "?"}
 
 def read_user_rows(path: Path) -> pd.DataFrame:
     """Rows from a table that has a label, an entry or file, and whichever other columns the user knows."""
-    table = (
-        read_user_table(path, [("pdb_id", "file"), ("pfam",)], _ALIASES).reindex(columns=COLUMNS).fillna("")
+    table = read_user_table(path, [("pdb_id", "file"), ("pfam",)], _ALIASES).reindex(
+        columns=COLUMNS, fill_value=""
     )
 
     def convert(column: str, rule: Callable[[str], object], expected: str, required: bool = False) -> list:

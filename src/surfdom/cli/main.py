@@ -10,7 +10,9 @@ import typer
 from typer import Argument, Option
 
 from surfdom import __version__
+from surfdom.common.errors import InputError
 from surfdom.common.failure import one_line_errors
+from surfdom.common.files import STRUCTURE_ENDING
 from surfdom.common.install import RESOURCES
 from surfdom.common.programs import limit_threads
 
@@ -19,6 +21,7 @@ app = typer.Typer(
 )
 export = typer.Typer(no_args_is_help=True, help="Write a dataset in another form.", rich_markup_mode=None)
 app.add_typer(export, name="export")
+_CORES = len(os.sched_getaffinity(0))
 _PASS_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
 
 
@@ -116,22 +119,46 @@ def search(
     targets: Annotated[list[str], Argument(help="Meshes, structures, folders of them, or built datasets.")],
     out: Annotated[Path, Option(help="The table of all targets, best first.")],
     method: Annotated[
-        str, Option(help="fit, 3dzd, pwksm or volume; appfd fits itself to the targets.")
+        str, Option(help="fit, 3dzd, appfd, pwksm, volume, or a network with --model.")
     ] = "fit",
     track: Annotated[Track, Option(help="electro also compares the potential.")] = Track.shape,
+    model: Annotated[Path | None, Option(help="A trained model's folder, for a network.")] = None,
     top: Annotated[int, Option(min=0, help="How many hits to print and superpose.")] = 10,
     superposed: Annotated[Path | None, Option(help="A folder for the query laid on each top hit.")] = None,
-    threads: Annotated[int, Option(min=1, show_default="all cores")] = len(os.sched_getaffinity(0)),
-    cache: Annotated[Path | None, Option(show_default="~/.cache/surfdom", envvar="SURFDOM_CACHE")] = None,
+    threads: Annotated[int, Option(min=1, show_default="all cores")] = _CORES,
+    cache: Annotated[
+        Path | None, Option(show_default="~/.cache/surfdom", help="For surfaces and descriptions.")
+    ] = None,
     configfile: ConfigFiles = None,
 ) -> None:
     """Rank surfaces by their likeness to a query. The default method finds it inside larger ones."""
     limit_threads(1)
-    from surfdom.cli.searching import run_search
+    from surfdom.api import searching
+    from surfdom.cli.searching import hit_lines, progress_bars
+    from surfdom.common.meshio import MESH_SUFFIXES
+    from surfdom.common.tables import write_tsv
     from surfdom.config.layers import preparation_settings
 
-    settings = preparation_settings(configfile or [], {})
-    run_search(query, targets, out, method, track.value, top, superposed, threads, cache, settings)
+    if out.is_dir() or out.suffix.lower() in MESH_SUFFIXES or STRUCTURE_ENDING.search(out.name):
+        raise InputError(f"{out}: --out should name a table, such as hits.tsv")
+    with progress_bars() as progress:
+        hits = searching.search(
+            query,
+            targets,
+            method,
+            track.value,
+            model=model,
+            superposed=superposed,
+            top=top,
+            threads=threads,
+            cache=cache,
+            settings=preparation_settings(configfile or [], {}),
+            progress=progress,
+        )
+    write_tsv(out, hits.table, "%.7g")
+    for problem in hits.skipped:
+        print(f"skipped {problem}", file=sys.stderr)
+    print(*hit_lines(hits.table.head(top)), f"All {len(hits.table)} targets: {out}", sep="\n")
 
 
 @app.command()
@@ -145,17 +172,29 @@ def score(
     rows: Annotated[Rows | None, Option(help="What the rows are, for a square matrix without ids.")] = None,
     key: Annotated[Path | None, Option(help="The key of the blind archive that the matrix is on.")] = None,
     seed: Annotated[int, Option(min=0, help="For intervals and p-values.")] = 0,
+    report: Annotated[bool, Option(help="The report takes longer than the tables.")] = True,
 ) -> None:
     """Score anyone's matrix against a dataset's labels."""
-    from surfdom.api.scoring import score_into
+    limit_threads(1)
+    from surfdom.api.scoring import read_submission, reversal_hints
+    from surfdom.dataset.layout import load_dataset
+    from surfdom.evaluation import scores
+    from surfdom.evaluation.truth import Truth
     from surfdom.report.text import score_lines
 
-    scores, hints = score_into(
-        out, matrix, dataset, name, track.value, similarity, rows and rows.value, key, seed
-    )
-    print(*score_lines(scores.summary), f"\nReport: {out / 'report.html'}", sep="\n")
+    labelled = load_dataset(dataset)
+    submissions = [read_submission(matrix, labelled, name, track.value, similarity, rows, key)]
+    truth = Truth.of(labelled)
+    result, hints = scores.score(truth, submissions, seed), reversal_hints(truth, submissions)
+    result.save(out)
+    print(*score_lines(result.summary), f"\nScores: {out}", sep="\n", flush=True)
     for hint in hints:
         print(f"warning: {hint}", file=sys.stderr)
+    if report:
+        from surfdom.report.page import write_report
+
+        write_report(out / "report.html", labelled, result, submissions, out, _CORES, notes=hints)
+        print(f"Report: {out / 'report.html'}")
 
 
 @app.command()

@@ -3,7 +3,8 @@
 import re
 import sys
 
-_STARTED = "Building in "
+from surfdom.workflow import STARTED
+
 _TAIL = 40
 
 
@@ -21,9 +22,9 @@ class BuildProgress:
 
     def take(self, line: str) -> None:
         self.was_up_to_date |= line.startswith("Nothing to be done") and not self._has_started
-        is_ours = line.startswith(("error: ", _STARTED))
+        is_ours = line.startswith(("error: ", STARTED))
         self._is_explained |= line.startswith("error: ")
-        self._has_started |= line.startswith(_STARTED)
+        self._has_started |= line.startswith(STARTED)
         if self._shows_everything or is_ours:
             print(line, file=sys.stderr)
         elif not self._has_started:

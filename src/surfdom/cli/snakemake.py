@@ -11,6 +11,7 @@ from pathlib import Path
 from surfdom.cli.progress import BuildProgress
 from surfdom.common.install import BUNDLE
 from surfdom.config.layers import DEFAULTS, read_config
+from surfdom.workflow import LAUNCH_VARIABLE
 
 TARGETS = ("catalog", "fetch", "datasets", "scores", "all")
 _SCHEDULING = ("-c", "--cores", "-j", "--jobs", "--profile")
@@ -58,8 +59,9 @@ def run_workflow(arguments: Sequence[str], base_config: Path | None = None, dire
 def _follow(command: list[str], progress: BuildProgress) -> int:
     # A user's own method, and jobs on a cluster, find this environment's programs first.
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
+    environment = os.environ | {"PATH": path, LAUNCH_VARIABLE: str(Path.cwd())}
     with subprocess.Popen(
-        command, stderr=subprocess.PIPE, text=True, errors="replace", env=os.environ | {"PATH": path}
+        command, stderr=subprocess.PIPE, text=True, errors="replace", env=environment
     ) as process:
         signal.signal(
             signal.SIGINT, lambda *_: None

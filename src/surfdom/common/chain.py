@@ -37,6 +37,9 @@ class Chain:
     def shifted(self, offset: np.ndarray) -> "Chain":
         return replace(self, coordinates=np.round(self.coordinates + offset, 3) + 0.0)
 
+    def moved(self, rotation: np.ndarray, translation: np.ndarray) -> "Chain":
+        return replace(self, coordinates=self.coordinates @ rotation.T).shifted(translation)
+
     def subset(self, keep: np.ndarray) -> "Chain":
         """The chosen atoms, by mask or index. Residues keep their indices."""
         return replace(
@@ -48,11 +51,14 @@ class Chain:
             radii=None if self.radii is None else self.radii[keep],
         )
 
-    def pdb_text(self) -> str:
+    def pdb_text(self, author_numbers: bool = False) -> str:
         """The plainest PDB text, for programs that misread anything else: chain A, numbered from 1."""
+        numbers = [f"{number} " for number in range(1, len(self.residue_labels) + 1)]
+        if author_numbers:
+            numbers = [label + " " * label[-1].isdigit() for label in self.residue_labels]
         lines = [
-            f"ATOM  {serial % 100_000:5d} {_padded(name)} {self.residue_names[residue]:>3} A{residue + 1:4d}"
-            f"    {x:8.3f}{y:8.3f}{z:8.3f}  1.00  0.00           {name[0]}\n"
+            f"ATOM  {serial % 100_000:5d} {_padded(name)} {self.residue_names[residue]:>3} "
+            f"A{numbers[residue][-5:]:>5}   {x:8.3f}{y:8.3f}{z:8.3f}  1.00  0.00           {name[0]}\n"
             for serial, (name, residue, (x, y, z)) in enumerate(self._atoms(), 1)
         ]
         return "".join(lines) + "TER\nEND\n"

@@ -64,6 +64,14 @@ def topology(mesh: Mesh) -> dict[str, Any]:
     return dict(to_mesh_set(mesh).get_topological_measures())
 
 
+def cluster(mesh: Mesh, cell: float) -> Mesh:
+    """Merge the vertices in each cell of a grid: quick, but it drops the potential and ignores topology."""
+    mesh_set = to_mesh_set(mesh)
+    length = getattr(library(), "PureValue", None) or library().AbsoluteValue  # renamed in 2023.12
+    mesh_set.meshing_decimation_clustering(threshold=length(float(cell)))
+    return from_mesh_set(mesh_set, with_potential=False)
+
+
 def decimate(mesh: Mesh, faces: int) -> Mesh:
     """Reduce to about `faces` triangles, keeping the topology and the potential."""
     if len(mesh.faces) <= faces:

@@ -96,7 +96,7 @@ def _existing(key: str, name: str | None, bases: list[Path]) -> str:
     if not name:
         raise InputError(f"{key} should name a file")
     path = Path(name.replace("{resources}", str(RESOURCES))).expanduser()
-    for candidate in (path, *(base / path for base in bases)):
+    for candidate in (path, *((base / path).resolve() for base in bases)):
         if candidate.exists():
             return str(candidate)
     raise InputError(f"{key}: {path} does not exist")

@@ -35,7 +35,7 @@ def read_matrix(
 ) -> np.ndarray:
     """A row per query and a column per item, in the order of the ids given.
 
-    A side without ids is in ascending order of id. `rows` says what the file's rows are, where that is in doubt.
+    A side without ids is in ascending order of id. `rows` says what the file's rows are, if in doubt.
     """
     check_size(path, MAX_MATRIX_MB)
     queries, items = _Axis("queries", query_ids), _Axis("collection", item_ids)

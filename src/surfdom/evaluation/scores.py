@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from surfdom.common.errors import InputError
 from surfdom.common.tables import read_tsv, write_tsv
 from surfdom.evaluation import statistics
 from surfdom.evaluation.metrics import METRICS, RECALL_LEVELS, Ranking
@@ -60,6 +61,8 @@ class Scores:
 def score(truth: Truth, submissions: Iterable[Submission], seed: int = 0) -> Scores:
     """Score each submission, and `chance` on each track, under both protocols."""
     submissions = list(submissions)
+    if any(entry.method == "chance" for entry in submissions):
+        raise InputError("the method name 'chance' is taken; give yours another")
     constant = np.zeros((len(truth.query_ids), truth.carries.shape[1]), np.int8)
     tracks = list(dict.fromkeys(entry.track for entry in submissions)) or ["shape"]
     everyone = [*submissions, *(Submission("chance", track, "chance", constant) for track in tracks)]

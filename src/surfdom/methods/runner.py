@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -51,6 +51,7 @@ class Runner:
     threads: int = 1
     progress: Progress = no_progress
     read: Callable[[Path], Mesh] = read_mesh
+    _checksums: dict[Path, str] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -69,8 +70,10 @@ class Runner:
 
     def describe_usable(self, meshes: Sequence[Path]) -> tuple[StoredDescriptions, dict[Path, InputError]]:
         """The descriptions of the meshes that can be used, and what is wrong with each of the others."""
+        unseen = [mesh for mesh in meshes if mesh not in self._checksums]
         with ThreadPoolExecutor(self.threads) as pool:
-            files = [self.cache / f"{checksum}.npz" for checksum in pool.map(sha256, meshes)]
+            self._checksums.update(zip(unseen, pool.map(sha256, unseen), strict=True))
+        files = [self.cache / f"{self._checksums[mesh]}.npz" for mesh in meshes]
         missing = {file: mesh for file, mesh in zip(files, meshes, strict=True) if not file.exists()}
         workers = max(1, min(self.threads, len(missing) // _MESHES_PER_WORKER))
         # Workers outlive a call, and keep the directory in which they started.
@@ -126,17 +129,22 @@ class Runner:
                 yield result
 
 
+def on_track(mesh: Mesh, track: str, name: object) -> Mesh:
+    """The mesh as a method on that track may see it."""
+    if track == "shape":
+        return Mesh(mesh.vertices, mesh.faces)
+    if mesh.potential is None:
+        raise InputError(
+            f"{name}: no potential (the vertex property 'quality'), which the electro track needs"
+        )
+    return mesh
+
+
 def _describe(method: Method, read: Callable[[Path], Mesh], path: Path, file: Path) -> InputError | None:
     try:
-        mesh = read(path)
+        mesh = on_track(read(path), method.track, path)
     except InputError as error:
         return error
-    if method.track == "shape":
-        mesh = Mesh(mesh.vertices, mesh.faces)
-    elif mesh.potential is None:
-        return InputError(
-            f"{path}: no potential (the vertex property 'quality'), which the electro track needs"
-        )
     with threadpool_limits(1):
         description: dict[str, Any] = method.describe(mesh)
     with atomic_path(file) as partial:

@@ -1,5 +1,6 @@
 """What a dataset's atoms say, to set beside what its surfaces say."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 
 import numpy as np
@@ -18,8 +19,9 @@ def tmalign_matrix(dataset: Dataset, threads: int = 1) -> np.ndarray:
     return np.column_stack(Parallel(threads)(jobs))
 
 
-def query_similarities(dataset: Dataset) -> pd.DataFrame:
-    queries = dict(zip(dataset.queries["id"], _traces(dataset, "queries"), strict=True))
+def query_similarities(dataset: Dataset, rows: Sequence[int]) -> pd.DataFrame:
+    traces = _traces(dataset, "queries")
+    queries = {dataset.queries["id"][row]: traces[row] for row in rows}
     return pd.DataFrame(
         {"query": first, "other": second, **asdict(similarity(queries[first], queries[second]))}
         for first in queries

@@ -32,10 +32,12 @@ class Residue:
         return False
 
 
+def protein_chains(entry: Entry) -> list[str]:
+    return list(dict.fromkeys(a.chain for a in entry.atoms if not a.is_hetero and _is_amino_acid(a, entry)))
+
+
 def choose_chain(entry: Entry, wanted: str | None) -> str:
-    chains = list(dict.fromkeys(atom.chain for atom in entry.atoms))
-    with_protein = {atom.chain for atom in entry.atoms if not atom.is_hetero and _is_amino_acid(atom, entry)}
-    proteins = [chain for chain in chains if chain in with_protein]
+    chains, proteins = {atom.chain for atom in entry.atoms}, protein_chains(entry)
     listed = ", ".join(chain or "(blank)" for chain in proteins)
     if not proteins:
         raise StructureError("clean", "no protein chain")

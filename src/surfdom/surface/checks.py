@@ -42,22 +42,25 @@ def check_surface(mesh: Mesh, atoms: np.ndarray) -> Measures:
 
 
 def read_surface(path: Path) -> Mesh:
-    """Read a closed mesh in Å from any source, and turn its faces outward."""
-    mesh = read_mesh(path)
+    return usable_surface(read_mesh(path), path)
+
+
+def usable_surface(mesh: Mesh, name: object) -> Mesh:
+    """Accept a closed mesh in Å from any source, and turn its faces outward."""
     if len(mesh.faces) == 0:
         kind = "a point cloud" if len(mesh.vertices) else "empty"
-        raise InputError(f"{path}: it has no faces ({kind}); a closed triangle mesh is needed")
+        raise InputError(f"{name}: it has no faces ({kind}); a closed triangle mesh is needed")
     if not all(np.isfinite(values).all() for values in (mesh.vertices, mesh.potential) if values is not None):
-        raise InputError(f"{path}: some coordinates or potentials are not finite numbers")
+        raise InputError(f"{name}: some coordinates or potentials are not finite numbers")
     mesh = mesh.with_faces(np.ones(len(mesh.faces), bool))
     if not _is_closed_and_oriented(mesh):
-        mesh = _mended(path, mesh)
+        mesh = _mended(name, mesh)
     if mesh.volume < 0:
         mesh = mesh.flipped()
     extent = float(np.ptp(mesh.vertices, axis=0).max())
     if not MIN_VOLUME <= mesh.volume <= MAX_VOLUME or extent > MAX_EXTENT:
         raise InputError(
-            f"{path}: it is {extent:.3g} units across and encloses {mesh.volume:.3g}, which is no protein "
+            f"{name}: it is {extent:.3g} units across and encloses {mesh.volume:.3g}, which is no protein "
             f"in Å ({MIN_VOLUME:g} to {MAX_VOLUME:,.0f} Å³, at most {MAX_EXTENT:g} Å across); rescale it to Å"
         )
     return mesh
@@ -69,7 +72,7 @@ def _is_closed_and_oriented(mesh: Mesh) -> bool:
     return np.array_equal(np.sort(here << 32 | there), np.sort(there << 32 | here))
 
 
-def _mended(path: Path, mesh: Mesh) -> Mesh:
+def _mended(name: object, mesh: Mesh) -> Mesh:
     """Join repeated vertices and make the faces agree, which many exporters leave undone."""
     mesh_set = meshlab.to_mesh_set(mesh)
     mesh_set.meshing_remove_duplicate_vertices()
@@ -77,11 +80,11 @@ def _mended(path: Path, mesh: Mesh) -> Mesh:
     topology = mesh_set.get_topological_measures()
     if topology["boundary_edges"]:
         raise InputError(
-            f"{path}: the mesh is open ({topology['boundary_edges']} border edges); close its holes"
+            f"{name}: the mesh is open ({topology['boundary_edges']} border edges); close its holes"
         )
     if not topology["non_two_manifold_edges"]:
         mesh_set.meshing_re_orient_faces_coherently()
     mesh = meshlab.from_mesh_set(mesh_set, mesh.potential is not None)
     if not _is_closed_and_oriented(mesh):
-        raise InputError(f"{path}: the faces cannot all be turned outward, so the mesh has no inside")
+        raise InputError(f"{name}: the faces cannot all be turned outward, so the mesh has no inside")
     return mesh

@@ -10,16 +10,17 @@ from surfdom.common.install import PACKAGE
 from surfdom.common.programs import last_line
 from surfdom.config.load import load_config
 from surfdom.dataset.recipe import Recipe
+from surfdom.workflow import LAUNCH_VARIABLE, STARTED
 from surfdom.workflow.build import Build
 from surfdom.workflow.recovery import claim_directory
-
-STARTED = "Building in "
 
 
 def start(workflow: Any, user_config: dict[str, Any]) -> Build:
     files = [Path(file) for file in workflow.config_settings.configfiles]
+    # Snakemake has already left the directory that it was started in. Cluster jobs inherit the variable.
+    launch_dir = os.environ.setdefault(LAUNCH_VARIABLE, os.environ.get("PWD", "."))
     try:
-        build = Build(load_config(user_config, files, Path(workflow.workdir_init)))
+        build = Build(load_config(user_config, files, Path(launch_dir)))
     except SurfdomError as error:
         _stop(error)
     if workflow.is_main_process:

@@ -138,11 +138,11 @@ def score(manifest: Path, settings: str) -> None:
 
 @app.command()
 def report(context: typer.Context, manifest: Path, page: Path, settings: str) -> None:
-    from surfdom.api.reporting import write_report
     from surfdom.dataset.layout import load_dataset
     from surfdom.evaluation.scores import Scores
+    from surfdom.report.page import write_report
     from surfdom.workflow.costs import collect_costs
-    from surfdom.workflow.paths import DESCRIPTIONS, NOTES, SCORES
+    from surfdom.workflow.paths import NOTES, SCORES
 
     given, dataset = json.loads(settings), load_dataset(manifest.parent)
     write_report(
@@ -151,8 +151,6 @@ def report(context: typer.Context, manifest: Path, page: Path, settings: str) ->
         Scores.load(Path(SCORES)),
         _submissions(dataset, given["matrices"]),
         Path(SCORES),
-        cache=Path(DESCRIPTIONS),
-        seed=given["seed"],
         threads=context.obj,
         costs=collect_costs([Path(entry["file"]) for entry in given["matrices"]]),
         notes=Path(NOTES).read_text(encoding="utf-8").splitlines(),

@@ -32,4 +32,4 @@ FETCHING_CODE = source_digest("dataset/gather.py", "structure/fetch.py", "struct
 PREPARATION_CODE = source_digest(*recipe.PREPARATION_CODE)
 ASSEMBLY_CODE = source_digest("dataset", "catalog/lock.py")
 SCORING_CODE = source_digest("evaluation")
-REPORT_CODE = source_digest("report", "references", "api/reporting.py")
+REPORT_CODE = source_digest("report", "references")

@@ -1,6 +1,5 @@
 """APPFD-FK-GMM: local point-pair histograms, gathered into one Fisher vector."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np

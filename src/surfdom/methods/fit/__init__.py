@@ -67,7 +67,7 @@ class Fit(Method):
 
 
 def match_values(superposed: Mesh, target: Description) -> np.ndarray:
-    """For each vertex of a mesh in the target's frame: 1 on the target's surface, falling to 0 away from it."""
+    """For each vertex of a mesh in the target's frame: 1 on its surface, falling to 0 away from it."""
     points = (superposed.vertices - target["centroid"]) @ target["axes"].T
     surface = np.vstack([points.T, target["axes"] @ superposed.vertex_normals.T])
     distances, cosines = _seen(target, surface, np.column_stack([np.eye(3), target["anchor"]]))

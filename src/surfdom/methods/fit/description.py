@@ -17,7 +17,7 @@ DISTANCE_STEP, SLOPE_STEP = 0.1, 0.01  # for one unit of an int8
 
 
 def describe(mesh: Mesh) -> Description:
-    """Points are relative to the solid's centroid, along `axes`. In the grids, the centroid is at `anchor`."""
+    """Points are relative to the solid's centroid, along `axes`. In the grids, that is at `anchor`."""
     grid = Grid.around(mesh)
     anchor, fine = grid.anchor, grid.signed_distances(mesh)
     coarse, depth = blurred(fine, COARSE_BLUR), -blurred(fine, DEPTH_BLUR)

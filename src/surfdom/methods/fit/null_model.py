@@ -34,18 +34,16 @@ class NullModel:
         log_spread = _ridge(terms[:, :5], np.log(np.abs(residuals) + 0.02))
         noise = residuals / np.exp(terms[:, :5] @ log_spread)
         quantiles = np.quantile(noise, 1 - _LEVELS)
-        tail_scale = np.mean(noise[noise > quantiles[-1]] - quantiles[-1])
+        tail_scale = np.quantile(noise[noise > quantiles[-1]] - quantiles[-1], 1 - 1 / np.e)
         extremes = np.array([min(queries.min(), targets.min()), max(queries.max(), targets.max())])
         return cls(
             *(np.round(part, 5).tolist() for part in (mean, log_spread, quantiles, tail_scale, extremes))
         )
 
     def p_value(self, agreement: float, query: float, target: float) -> float:
-        """Beyond the fitted sizes, the nearest size that chance favours at least as much stands in."""
+        """A surface larger than any that was fitted counts as the largest."""
         query = min(query, self.volume_range[1])
-        target = float(
-            np.clip(target, self.volume_range[0] * min(1, query / self.volume_range[0]), self.volume_range[1])
-        )
+        target = float(np.clip(target, *self.volume_range))
         terms = _terms(np.array([query]), np.array([target]))[0]
         noise = (np.log(max(agreement, 1e-6)) - terms @ self.mean) / np.exp(terms[:5] @ self.log_spread)
         beyond = max(noise - self.quantiles[-1], 0)

@@ -20,7 +20,7 @@ _OVERSHOOT = 1.5  # robust weights make plain steps too short
 def look_up(cells: np.ndarray, surface: np.ndarray, pose: np.ndarray, seen: np.ndarray) -> None:
     """Fill the rows of `seen` with each point's distance from the target and the cosine between normals.
 
-    `surface` has a column per point: its position, its normal and its weight. Rows 2 to 5 of `seen` are scratch.
+    `surface` has a column per point: position, normal and weight. Rows 2 to 5 of `seen` are scratch.
     """
     flat, count = cells.ravel(), seen.shape[1]
     last_x, last_y, last_z = f32(cells.shape[0] - 1), f32(cells.shape[1] - 1), f32(cells.shape[2] - 1)

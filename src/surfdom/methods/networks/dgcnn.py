@@ -37,7 +37,7 @@ class DynamicEdgeConv(nn.Module):
             closeness = 2 * features @ features.mT - features.square().sum(2)[:, None]
             nearest = closeness.topk(NEIGHBOURS, sorted=False).indices
             nearest += points * torch.arange(clouds, device=features.device)[:, None, None]
-        # The layer is linear in each half of its input, so it is applied to points and not to 16 times as many edges.
+        # The layer is linear in each half of its input, so it can be applied to points instead of edges.
         flat = features.flatten(0, 1)
         strongest = functional.embedding_bag(nearest.flatten(0, 1), self.neighbour(flat), mode="max")
         return functional.leaky_relu(self.norm(self.own(flat) + strongest), _SLOPE).unflatten(

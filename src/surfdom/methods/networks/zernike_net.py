@@ -41,7 +41,7 @@ class PairModel(nn.Module):
 
 
 class PairModels(training.Network):
-    """The Extractor alone for shape, and with the end-to-end model for the potential. They share no weights."""
+    """The Extractor, and for the potential also the end-to-end model. They share no weights."""
 
     mean: Tensor
     deviation: Tensor

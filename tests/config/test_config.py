@@ -1,0 +1,60 @@
+import re
+
+import pytest
+
+from surfdom.common.errors import InputError
+from surfdom.common.install import BUNDLE
+from surfdom.config.layers import read_config
+from surfdom.config.load import load_config
+from surfdom.config.schema import schema
+from surfdom.methods.registry import METHODS, MethodInfo
+
+
+def test_the_defaults_are_the_papers_build():
+    config = load_config({})
+    assert (len(config["families"]), len(config["composites"])) == (10, 2)
+    assert {*config["methods"], *config["skipped_methods"]} == {*METHODS, "tmalign"}
+    assert "PF00096\t4is1\tD\t472\t493" in (BUNDLE / config["queries"]["table"]).read_text()
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"protonaton": {}}, "unknown key 'protonaton'; did you mean 'protonation'"),
+        ({"surface": {"Engine": "edt"}}, "unknown key 'surface.Engine'; did you mean 'engine'"),
+        ({"protonation": {"ph": "7,2"}}, "protonation.ph should be a number"),
+        ({"families": [{"name": "a", "pfams": []}]}, "families.1.pfams"),
+        ({"families": [{"name": "a;b", "pfam": ["PF1"]}]}, "without ';'"),
+        ({"methods": ["3dz"]}, "did you mean '3dzd'"),
+        ({"method_options": {"dgcnn": {"epochs": 0}}}, "whole number from 1"),
+        ({"catalog": {"source": "table", "table": "absent.tsv"}}, "absent.tsv does not exist"),
+        ({"structures": {"sources": ["http://127.0.0.1/1abc.cif"]}}, "has no {id}"),
+        ({"custom_methods": [{"name": "fit", "command": "x"}]}, "is taken"),
+    ],
+)
+def test_mistakes_are_named(settings, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        load_config(settings)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"), [("seed: 1\nseed: 2", "line 2: 'seed' is given twice"), ("a:\n\tb: 1", "line 2")]
+)
+def test_bad_yaml_is_located(tmp_path, text, message):
+    (tmp_path / "c.yaml").write_text(text)
+    with pytest.raises(InputError, match=rf"c\.yaml: .*{message}"):
+        read_config(tmp_path / "c.yaml")
+
+
+def test_without_pytorch_networks_are_skipped_unless_asked_for(monkeypatch):
+    monkeypatch.setattr(MethodInfo, "is_installed", property(lambda info: not info.needs_torch))
+    assert list(load_config({})["skipped_methods"]) == ["3dzd-net", "proteinnet", "dgcnn"]
+    with pytest.raises(InputError, match="dgcnn needs PyTorch; install"):
+        load_config({"methods": ["dgcnn"]})
+
+
+def test_the_manual_has_every_key():
+    manual = (BUNDLE / "docs/configuration.md").read_text()
+    for name, rule in schema()["properties"].items():
+        for key in [f"{name}.{inner}" for inner in rule.get("properties", [])] or [name]:
+            assert f"`{key}`" in manual

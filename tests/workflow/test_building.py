@@ -1,0 +1,147 @@
+import gzip
+import json
+import shutil
+
+import pytest
+from running import LABELS, checksums, configure, failure, project, steps, surfdom
+from server import serving
+from structures import atom_lines, number, text_of
+
+from surfdom.api import load_dataset
+from surfdom.common.install import BUNDLE, RESOURCES
+from surfdom.common.tables import read_tsv
+from surfdom.electrostatics.multivalue import MULTIVALUE
+from surfdom.surface.edtsurf import EDTSURF
+
+FAMILIES = [{"name": "<script>", "pfam": ["PF00096"]}, {"name": "=1+1", "pfam": ["PF00020"]}]
+
+
+@pytest.fixture
+def site(tmp_path):
+    """Four entries and a corrupt one, laid out as at Pfam and the PDB."""
+    (tmp_path / "site/database_files").mkdir(parents=True)
+    regions = entries = ""
+    for at, (entry, chain, label) in enumerate([*LABELS, ("9bad", "A", "finger")]):
+        lines = atom_lines(entry if at < 4 else "1zaa")
+        (tmp_path / f"site/{entry}.pdb.gz").write_bytes(
+            gzip.compress(text_of(lines).encode()[: None if at < 4 else 5000])
+        )
+        family = FAMILIES[label != "finger"]["pfam"][0]
+        ends = f"{number(lines[0])} NULL {number(lines[-1])} NULL"
+        regions += f"0 0 {entry.upper()} {family} P{at} {chain} {ends} 0 0 NULL\n"
+        entries += f"{entry.upper()} key title date {at + 1}.00 X-ray author\n"
+    for name, text in (("pdb_pfamA_reg", regions), ("pdb", entries)):
+        (tmp_path / f"site/database_files/{name}.txt.gz").write_bytes(
+            gzip.compress(text.replace(" ", "\t").encode())
+        )
+    return tmp_path / "site"
+
+
+def downloading(folder, url, **settings):
+    places = {"catalog": {"pfam_url": url}, "structures": {"sources": [url + "/{id}.pdb.gz"]}}
+    quick = {
+        "download": {"attempts": 3, "backoff_s": 0.01},
+        "families": FAMILIES,
+        "queries": {"source": "best"},
+    }
+    return configure(folder, **places | quick | settings)
+
+
+def test_from_downloads_to_scores_and_again_from_the_lock_table(site, tmp_path):
+    with serving(site, [500, "page"]) as server:
+        first = downloading(tmp_path / "first build", server.url)
+        surfdom("build", "fetch", cwd=first)
+    assert "excluded 9bad A: cut short" in surfdom("build", "scores", cwd=first).stdout
+    dataset = load_dataset(first)
+    assert dataset.excluded[["pdb_id", "stage"]].to_numpy().tolist() == [["9bad", "read"]]
+    assert dataset.ids == ([1, 2], [0, 1, 2, 3])
+    summary = read_tsv(first / "results/scores/summary.tsv", ["first_tier"])
+    assert summary["first_tier"].tolist() == pytest.approx([1, 1, 1 / 2, 1 / 3])
+
+    shutil.copy(dataset.folder / "lock.tsv", tmp_path)
+    (site / "1sp1.pdb.gz").write_bytes(gzip.compress(text_of(atom_lines("1sp1")[30:]).encode()))
+    settings = {"catalog": {"source": "lock", "table": "lock.tsv"}, "structures": {"sources": ["site"]}}
+    (tmp_path / "again.yaml").write_text(json.dumps(settings))
+    printed = surfdom(
+        "build", "--configfile", "again.yaml", "datasets", "--directory", "second", cwd=tmp_path
+    ).stdout
+    assert "changed since the lock table, 1sp1 L: its atoms have changed" in printed
+    before, after = (checksums(folder / "results/datasets/shape") for folder in (first, tmp_path / "second"))
+    [altered] = dataset.collection.query("pdb_id == '1sp1'")["id"]
+    assert {name for name in before if before[name] != after[name]} == {f"collection/{altered}_shape.ply"}
+
+    assert "match the manifest" in surfdom("verify", dataset.folder).stdout
+    content = bytearray((mesh := dataset.mesh_paths("queries")[0]).read_bytes())
+    content[999] ^= 1
+    mesh.write_bytes(content)
+    assert surfdom("verify", dataset.folder, status=1).stderr == f"{mesh}: altered\n"
+
+
+def test_what_stops_a_build(site, tmp_path):
+    with serving(site) as server:
+        unknown = [{"name": "rare", "pfam": ["PF99999"]}]
+        assert "no usable row for the family rare" in failure(
+            "build", cwd=downloading(tmp_path / "a", server.url, families=unknown)
+        )
+        folder = downloading(tmp_path / "b", server.url, tracks=["shape", "electro"])
+        assert failure("build", cwd=folder, env={"SURFDOM_APBS": "absent"}).startswith(
+            "apbs was not found: install"
+        )
+        (site / "1zaa.pdb.gz").unlink()
+        assert failure("build", cwd=folder).startswith("the query 1zaa B 34-61 cannot be built")
+    assert "cannot reach the server" in failure("build", cwd=downloading(tmp_path / "c", server.url))
+    assert "config.yaml: unknown key 'sede'" in failure(
+        "build", cwd=downloading(tmp_path / "d", server.url, sede=1)
+    )
+
+
+def test_the_corpus_selection_through_a_real_download(shared, tmp_path):
+    with serving(shared / "corpus") as server:
+        configure(tmp_path, catalog={"pfam_url": server.url})
+        files = ("--configfile", shared / "corpus/config.yaml", tmp_path / "config.yaml")
+        surfdom("build", "catalog", "--directory", tmp_path, *files, cwd=shared)
+    expected = read_tsv(shared / "corpus/expected_selection.tsv")
+    assert read_tsv(tmp_path / "results/catalog/selection.tsv")[expected.columns].equals(expected)
+
+
+def test_the_papers_two_programs(tmp_path, require):
+    require(EDTSURF.find() and MULTIVALUE.find(), "EDTSurf and multivalue")
+    project(tmp_path, tracks=["shape", "electro"])
+    surfdom(
+        "build",
+        "datasets",
+        "--configfile",
+        "config.yaml",
+        RESOURCES / "shrec2021/external-tools.yaml",
+        cwd=tmp_path,
+    )
+    dataset = load_dataset(tmp_path)
+    assert {"EDTSurf", "multivalue", "apbs"} <= set(dataset.manifest["tools"])
+    assert [path.exists() for path in dataset.mesh_paths("collection", "electro")] == [True] * 4
+
+
+def documented(start):
+    blocks = (BUNDLE / "docs/scoring.md").read_text().split("```")
+    return next(block.split("\n", 1)[1] for block in blocks if block.startswith(start))
+
+
+def test_a_users_own_methods_as_the_manual_shows_them(tmp_path):
+    project(tmp_path)
+    (tmp_path / "area.py").write_text(documented("python\n# area.py"))
+    (tmp_path / "mine.yaml").write_text(documented("yaml\ncustom_methods"))
+    build = ("build", "scores", "--configfile", "config.yaml", "mine.yaml")
+    surfdom(*build, cwd=tmp_path)
+    matrices = tmp_path / "results/matrices/shape"
+    assert (matrices / "area.tsv").read_text() == (matrices / "area-by-command.tsv").read_text()
+
+    shutil.copy(matrices / "area.tsv", tmp_path / "my matrix.tsv")
+    names = ["<script>", "=1+1", "a b/c", "{x} $(y) 'z'"]
+    project(
+        tmp_path,
+        matrices=[{"name": name, "file": "my matrix.tsv", "similarity": name == "=1+1"} for name in names],
+    )
+    result = surfdom(*build, cwd=tmp_path)
+    assert len(steps(result)) == len(names) + 1
+    assert "=1+1 scores far below chance" in result.stdout
+    scores = read_tsv(tmp_path / "results/scores/summary.tsv", ["nn"]).groupby("method")["nn"].first()
+    assert scores[["area", *names]].tolist() == [1, 1, 0, 1, 1]

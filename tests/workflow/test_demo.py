@@ -1,0 +1,82 @@
+"""The whole demo, run once, from the files of a wheel."""
+
+import subprocess
+import sys
+import zipfile
+
+import numpy as np
+import pytest
+from browser import CHROMIUM, opened
+from running import steps, surfdom
+
+from surfdom.api import load_dataset
+from surfdom.common.install import BUNDLE
+from surfdom.common.meshio import read_mesh
+from surfdom.common.tables import read_tsv
+from surfdom.methods.registry import METHODS
+
+pytestmark = pytest.mark.xdist_group("demo")
+
+
+@pytest.fixture(scope="module")
+def run_demo(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    build = [sys.executable, "-m", "hatchling", "build", "--target", "wheel", "--directory", folder]
+    subprocess.run(build, cwd=BUNDLE, check=True, capture_output=True)
+    with zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel:
+        wheel.extractall(folder / "site")
+
+    def run(*options):
+        return surfdom("demo", *options, cwd=folder, env={"PYTHONPATH": str(folder / "site")})
+
+    run.printed, run.results = run().stdout, folder / "demo/results"
+    assert str(folder / "site/surfdom/bundle") in (folder / "demo/logs/prepare/1adz.A.log").read_text()
+    return run
+
+
+def test_both_datasets(run_demo):
+    dataset, training = load_dataset(run_demo.results), load_dataset(run_demo.results / "training")
+    assert (len(dataset.queries), len(dataset.collection), len(training.collection)) == (6, 16, 6)
+    assert dataset.excluded["pdb_id"].tolist() == ["1paa"]
+    assert dataset.labels.count(("Ldh_1_N", "Ldh_1_C")) == 3
+    assert set(dataset.collection["uniprot"]).isdisjoint(training.collection["uniprot"])
+    shape, electro = (read_mesh(dataset.mesh_paths("collection", track)[0]) for track in ("shape", "electro"))
+    assert np.array_equal(shape.vertices, electro.vertices)
+    assert (shape.potential, electro.potential.shape) == (None, (len(shape.vertices),))
+
+
+def test_every_method_is_scored(run_demo):
+    summary = read_tsv(run_demo.results / "scores/summary.tsv", ["first_tier"])
+    expected = {(track, name) for name, info in METHODS.items() if info.is_installed for track in info.tracks}
+    others = {("shape", "tmalign"), ("shape", "chance"), ("electro", "chance")}
+    assert set(zip(summary["track"], summary["method"], strict=True)) == expected | others
+    first_tier = summary.groupby("method")["first_tier"].first()
+    assert first_tier["chance"] == pytest.approx((7 + 5 + 3 + 3) / 4 / 16)
+    assert first_tier["fit"] > 0.8
+    assert f"Report: {run_demo.results / 'report.html'}" in run_demo.printed
+
+
+def test_a_second_run_does_no_work(run_demo):
+    again = run_demo()
+    assert (steps(again), again.stdout) == (set(), run_demo.printed)
+
+
+def test_snakemakes_own_report(run_demo, tmp_path):
+    run_demo("--report", tmp_path / "snakemake.html")
+    assert "precision_recall_shape_paper" in (tmp_path / "snakemake.html").read_text()
+
+
+def test_the_report_in_a_browser(run_demo, require):
+    require(CHROMIUM, "Chromium")
+    figures = {path.name for path in (run_demo.results / "figures").iterdir()}
+    assert {"upset.svg", "upset.png", "query_tm_score.svg", "confusion_electro_paper.png"} <= figures
+    with opened(run_demo.results / "report.html") as page:
+        assert page.evaluate("[...document.images].every((image) => image.naturalWidth > 0)")
+        page.check("#choose-strict")
+        assert "Scores, strict protocol" in page.inner_text("main")
+        assert "Scores, paper protocol" not in page.inner_text("main")
+        picture = "document.getElementById('view-both').toDataURL()"
+        before = page.evaluate(picture)
+        assert len(before) > 50_000
+        page.locator("#view-query").drag_to(page.locator("#view-hit"))
+        page.wait_for_function(f"(before) => {picture} !== before", arg=before)
