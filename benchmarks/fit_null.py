@@ -1,4 +1,4 @@
-"""Check `fit`'s null model on unrelated pairs, or with --refit fit it first. Usage: fit_null.py BUILD [--refit]
+"""Check `fit`'s null model on unrelated pairs. Usage: fit_null.py BUILD [--refit]
 
 The proteins of a corpus build are split in two by a hash. One half is fitted on and the other checked.
 """
@@ -6,6 +6,7 @@ The proteins of a corpus build are split in two by a hash. One half is fitted on
 import json
 import sys
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from pathlib import Path
 
@@ -14,9 +15,11 @@ import pandas as pd
 
 from surfdom.api import load_dataset
 from surfdom.methods.fit import matching, null_model
+from surfdom.methods.fit.null_model import size_of
 from surfdom.methods.runner import Runner
 
-QUERIES = 45
+QUERIES = 40
+PAIR = ["agreement", "query", "target"]
 
 
 def surfaces(build: Path) -> pd.DataFrame:
@@ -30,27 +33,22 @@ def surfaces(build: Path) -> pd.DataFrame:
 
 
 def unrelated_pairs(table: pd.DataFrame, runner: Runner) -> pd.DataFrame:
-    """Queries are spread over all sizes, half of them by rank and half by volume."""
-    sizes = np.log(table["volume"].to_numpy())
-    by_volume = np.searchsorted(sizes, np.linspace(sizes[0], sizes[-1], QUERIES // 2)).clip(0, len(sizes) - 1)
-    queries = table.iloc[np.union1d(by_volume, np.linspace(0, len(sizes) - 1, QUERIES // 2).astype(int))]
-    fit = runner.method
-    asked = [fit.as_query(description) for description in runner.describe(list(queries["mesh"]))]
+    """Each surface as the target of random queries that share neither its protein nor a family."""
+    fit, described = runner.method, runner.describe(list(table["mesh"]))
+    asked, rows = [fit.as_query(description) for description in described], list(table.itertuples())
 
-    def agreements(batch: list) -> list:
+    def against(at: int) -> list[tuple]:
+        target, theirs = rows[at], matching.with_rewards(described[at])
         return [
-            [fit.best(query, target)[1] for query in asked] for target in map(matching.with_rewards, batch)
+            (fit.best(asked[n], theirs)[1], size_of(asked[n]), size_of(theirs), rows[n].volume, target.volume)
+            for n in np.random.default_rng(at).choice(len(rows), QUERIES, replace=False)
+            if rows[n].uniprot != target.uniprot
+            and set(rows[n].classes.split(";")).isdisjoint(target.classes.split(";"))
         ]
 
-    values = np.vstack(list(runner.over(runner.describe(list(table["mesh"])), agreements)))
-    rows = [
-        (value, query.volume, target.volume)
-        for target, row in zip(table.itertuples(), values, strict=True)
-        for query, value in zip(queries.itertuples(), row, strict=True)
-        if query.uniprot != target.uniprot
-        and set(query.classes.split(";")).isdisjoint(target.classes.split(";"))
-    ]
-    return pd.DataFrame(rows, columns=["agreement", "query", "target"])
+    with ThreadPoolExecutor(2) as pool:
+        pairs = [pair for found in pool.map(against, range(len(rows))) for pair in found]
+    return pd.DataFrame(pairs, columns=[*PAIR, "query_volume", "target_volume"])
 
 
 def main() -> None:
@@ -60,14 +58,14 @@ def main() -> None:
         runner = Runner.of("fit", track, 0, {}, build / "cache/descriptions", threads=2)
         if "--refit" in sys.argv:
             fitted_on = unrelated_pairs(table[table["half"] == 0], runner)
-            models[track] = null_model.NullModel.fitted(*fitted_on.to_numpy().T)
+            models[track] = null_model.NullModel.fitted(*(np.stack(fitted_on[name]) for name in PAIR))
             print(f"{track}: fitted on {len(fitted_on)} pairs")
         model = models.get(track) or null_model.shipped(track)
         pairs = unrelated_pairs(table[table["half"] == 1], runner)
-        p = pd.Series([model.p_value(*pair) for pair in pairs.to_numpy()])
+        p = pd.Series([model.p_value(*pair) for pair in pairs[PAIR].to_numpy()])
         shares = ", ".join(f"p < {level}: {(p < level).mean():.2%}" for level in (0.1, 0.01, 0.001))
         print(f"{track}, {len(p)} other pairs: {shares}")
-        for side in ("query", "target"):
+        for side in ("query_volume", "target_volume"):
             groups = pd.cut(pairs[side], [0, 6000, 12_000, 24_000, np.inf])
             print((p < 0.01).groupby(groups).agg(["size", "mean"]).round(4).to_string())
     if models:

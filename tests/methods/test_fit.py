@@ -79,8 +79,12 @@ def test_opposite_potentials_match_worse():
 
 def test_the_null_model_recovers_a_known_distribution():
     rng = np.random.default_rng(0)
-    queries, targets = np.exp(rng.uniform(8, 11, (2, 20_000)))
-    model = NullModel.fitted(np.exp(0.05 * rng.gumbel(size=20_000)) * 5 * queries**-0.4, queries, targets)
+    queries, targets = rng.uniform(-1, 1, (2, 20_000, 3))
+    model = NullModel.fitted(
+        np.exp(0.05 * rng.gumbel(size=20_000) - 1.5 - queries @ [0.3, 1, 0]), queries, targets
+    )
     for p in (0.5, 0.01, 0.001):
-        agreement = np.exp(-0.05 * np.log(-np.log(1 - p))) * 5 * 8000**-0.4
-        assert model.p_value(agreement, 8000, 30_000) == pytest.approx(p, rel=0.3)
+        agreement = np.exp(-0.05 * np.log(-np.log(1 - p)) - 1.5 - 0.3 * 0.5 + 0.2)
+        assert model.p_value(agreement, np.array([0.5, -0.2, 0]), np.full(3, 0.8)) == pytest.approx(
+            p, rel=0.3
+        )

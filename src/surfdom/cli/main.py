@@ -99,7 +99,8 @@ def prepare(
     settings = preparation_settings(configfile or [], overrides)
     record = prepare_into(out, file, chain, residues, shape_only, settings).record
     print(
-        f"{out}: {record['residues']} residues, {record['vertices']} vertices, net charge {record['net_charge']:+d}"
+        f"{out}: {record['residues']} residues, {record['vertices']} vertices, "
+        f"net charge {record['net_charge']:+d}"
     )
     for name in (
         "rebuilt_atoms",

@@ -18,7 +18,7 @@ _SIDE_CHAIN_REACH = 10.0
 def gather(plan: Plan, fetcher: Fetcher, max_excluded_share: float) -> dict[str, dict[str, Any]]:
     """By item key: the file, its checksum and its size, or else the stage and reason of the failure."""
     fetched = fetcher.fetch_all(item.pdb_id for item in plan.items if not item.file)
-    records = {}
+    records: dict[str, dict[str, Any]] = {}
     for item in plan.items:
         source = Path(item.file) if item.file else fetched[item.pdb_id]
         try:

@@ -94,7 +94,7 @@ def _arranged(cells: Cells, queries: _Axis, items: _Axis, rows: str | None) -> n
             except InputError:
                 continue
             fitting.append(matrix if down is queries else matrix.T)
-        if len(fitting) > 1 and not np.array_equal(*fitting, equal_nan=True):
+        if len(fitting) > 1 and not np.array_equal(fitting[0], fitting[1], equal_nan=True):
             raise InputError(
                 "the matrix is square and has no ids, so its orientation cannot be told; add ids, or say "
                 "what its rows are (--rows, or `rows` in the configuration)"

@@ -42,7 +42,9 @@ def split_cells(path: Path, text: str) -> Cells:
         has_decimal_commas = re.fullmatch(r"(-?\d+(,\d+)?( +|$))+", sample) and " " in sample
         separator = "," if "," in sample and not has_decimal_commas else " "
 
-    rows, first_row, first_column = [], [], []
+    rows: list[tuple[int, np.ndarray]] = []
+    first_row: list[str] = []
+    first_column = []
     for number, line in lines:
         cells = _split(line, separator)
         is_comment = line.lstrip().startswith("#")

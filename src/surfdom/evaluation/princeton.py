@@ -8,7 +8,10 @@ from surfdom.dataset.layout import Dataset
 
 def write_cla(dataset: Dataset, folder: Path) -> list[Path]:
     """The format has one class for each model, so an item with two labels is listed, and counted, twice."""
-    labels = {"queries": [(name,) for name in dataset.queries["class"]], "collection": dataset.labels}
+    labels: dict[str, list[tuple[str, ...]]] = {
+        "queries": [(name,) for name in dataset.queries["class"]],
+        "collection": dataset.labels,
+    }
     for (role, carried), ids in zip(labels.items(), dataset.ids, strict=True):
         lines = ["PSB 1", f"{len(dataset.classes)} {sum(map(len, carried))}"]
         for name in dataset.classes:

@@ -23,7 +23,7 @@ def parse_mmcif(text: str, alpha_carbons_only: bool = False) -> Entry:
         raise ValueError("cut short: its last atom record is incomplete")
 
     entry = Entry([])
-    entities = {}
+    entities: dict[str, str] = {}
     columns = (
         "auth_asym_id|label_asym_id auth_seq_id|label_seq_id pdbx_pdb_ins_code label_comp_id|auth_comp_id "
         "label_atom_id|auth_atom_id label_alt_id occupancy group_pdb label_seq_id label_entity_id "

@@ -23,7 +23,7 @@ class _AtomCollector(StructureBuilder):
         self.chain_id = chain_id.strip()
 
     def init_residue(self, resname: str, field: str, resseq: int, icode: str) -> None:
-        self.residue_fields = (f"{resseq}{icode.strip().upper()}", resname.upper())
+        self.label, self.residue_name = f"{resseq}{icode.strip().upper()}", resname.upper()
         self.is_hetero = field != " "
 
     def init_atom(self, *fields: Any, **_: Any) -> None:
@@ -31,7 +31,7 @@ class _AtomCollector(StructureBuilder):
         x, y, z = (round(value, 3) for value in position.tolist())
         occupancy = 1.0 if occupancy is None else occupancy
         details = (name.strip().upper(), altloc.strip(), occupancy, self.is_hetero, (x, y, z))
-        self.atoms.append(Atom(self.chain_id, *self.residue_fields, *details))
+        self.atoms.append(Atom(self.chain_id, self.label, self.residue_name, *details))
 
 
 def parse_pdb(text: str, alpha_carbons_only: bool = False) -> Entry:

@@ -48,7 +48,7 @@ def repair(chain: Chain, max_rebuilt_share: float, time_limit_s: float) -> Chain
         (*HEAVY_ATOMS[chain.residue_names[at]], "OXT").index(name)
         for at, name in zip(whole.atom_residues, whole.atom_names, strict=True)
     ]
-    return whole.subset(np.lexsort([order, whole.atom_residues]))
+    return whole.subset(np.lexsort(np.array([order, whole.atom_residues])))
 
 
 def _surroundings(chain: Chain, missing: list[tuple[int, str]]) -> Chain:

@@ -11,7 +11,7 @@ from surfdom.methods.fit import description, matching, null_model
 from surfdom.methods.fit.refine import look_up
 
 MATCH_DISTANCE = 1.0  # Å
-POTENTIAL_WEIGHT = 0.2
+POTENTIAL_WEIGHT = 0.1
 # In a larger chain, neighbours cover part of a true match, so its agreement is scaled up with the size.
 COVER_EXPONENT, COVER_RATIO_LIMIT = 0.08, 10.0
 
@@ -57,9 +57,7 @@ class Fit(Method):
         return Match(
             dissimilarity=_dissimilarity(score, query, target),
             agreement=score,
-            p_value=null_model.shipped(self.track).p_value(
-                score, float(query["volume"]), float(target["volume"])
-            ),
+            p_value=null_model.shipped(self.track).p_value(score, *map(null_model.size_of, (query, target))),
             matched_share=float(np.mean((np.abs(distances) < MATCH_DISTANCE) & (cosines > 0))),
             rotation=rotation,
             translation=centre - rotation @ query["centroid"],

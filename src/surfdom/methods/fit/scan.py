@@ -106,5 +106,5 @@ def _scan(rewards: np.ndarray, starts: np.ndarray, offsets: np.ndarray, rows: np
             for lane in range(LANES):
                 table[row, lane] = rewards[np.uint64(starts[block, lane] + offset)]
         for rotation in range(len(rows)):
-            best[block, rotation] = _best_lane(table, rows[rotation])
+            best[block, rotation] = _best_lane(table, rows[rotation])  # type: ignore[call-arg]
     return best
