@@ -23,7 +23,7 @@ def settings(ionic_strength=0.0, memory_mb=4000):
 @pytest.mark.parametrize("salt", [0.0, 0.15])
 def test_the_born_ion(tmp_path, salt):
     points = sphere(7.0, 100, ION.coordinates[0]).vertices
-    potential, _ = solve(ION, points, settings(salt), tmp_path, 120)
+    potential, _ = solve(ION, sphere(15.0, 100, ION.coordinates[0]).vertices, settings(salt), tmp_path, 120)
     kappa, exclusion = np.sqrt(salt) / 3.04, 3.0 + 2.0
     expected = BJERRUM_IN_VACUUM / 78.54 / 7 * np.exp(-kappa * (7 - exclusion)) / (1 + kappa * exclusion)
     assert potential.sample(points) == pytest.approx(expected, rel=0.02)

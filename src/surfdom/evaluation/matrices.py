@@ -102,7 +102,7 @@ def _arranged(cells: Cells, queries: _Axis, items: _Axis, rows: str | None) -> n
         if fitting:
             return fitting[0]
 
-    has_corner = bool(cells.first_row) and np.isnan(cells.values[0, 0])
+    has_corner = bool(cells.first_row) and bool(np.isnan(cells.values[0, 0]))
     has_header, has_index = (sure or has_corner for sure in surely)
     height = len(cells.values) - has_header
     down, across = min(orientations, key=lambda pair: abs(len(pair[0].ids) - height))

@@ -25,7 +25,7 @@ def edtsurf_surface(
     (scratch / "atoms.pdb").write_text(heavy.pdb_text())
     mesh, scale = _run(_OUTER_ONLY, settings, scratch, time_limit_s)
     if np.any(winding_numbers(mesh, heavy.coordinates) != 1):
-        # For EDTSurf, "outer" is whichever component holds its first triangle.
+        # For EDTSurf, "outer" is whichever component holds its first triangle. It turns the rest inward.
         mesh, scale = _run(_WITH_CAVITIES, settings, scratch, time_limit_s)
         mesh = outer_pieces(mesh)
     return mesh, scale

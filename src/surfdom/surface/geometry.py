@@ -39,17 +39,17 @@ def winding_numbers(mesh: Mesh, points: np.ndarray) -> np.ndarray:
 
 
 def outer_pieces(mesh: Mesh) -> Mesh:
-    """The mesh without its cavities, and without anything that floats in one."""
+    """The pieces that lie inside no other, turned outward. Which way a piece faces proves nothing."""
     piece_of_face = piece_of_each_face(mesh)
-    outward = np.flatnonzero(np.bincount(piece_of_face, mesh.face_volumes) > 0)
-    first_faces = np.unique(piece_of_face, return_index=True)[1][outward]
-    samples = mesh.vertices[mesh.faces[first_faces, 0]]
-    enclosed = np.zeros(len(outward), bool)
-    for piece in outward if len(outward) > 1 else ():
-        enclosed |= (winding_numbers(mesh.with_faces(piece_of_face == piece), samples) != 0) & (
-            outward != piece
-        )
-    return mesh.with_faces(np.isin(piece_of_face, outward[~enclosed]))
+    volumes = np.bincount(piece_of_face, mesh.face_volumes)
+    outward = Mesh(mesh.vertices, np.where(volumes[piece_of_face, None] < 0, mesh.faces[:, ::-1], mesh.faces))
+    samples = mesh.vertices[mesh.faces[np.unique(piece_of_face, return_index=True)[1], 0]]
+    is_outer = np.ones(len(volumes), bool)
+    for piece in np.argsort(-np.abs(volumes))[:-1]:
+        if is_outer[piece]:
+            is_outer &= winding_numbers(outward.with_faces(piece_of_face == piece), samples) == 0
+            is_outer[piece] = True
+    return outward.with_faces(is_outer[piece_of_face])
 
 
 def _crossings(triangles: np.ndarray) -> np.ndarray:

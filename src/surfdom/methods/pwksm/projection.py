@@ -14,7 +14,7 @@ POLES = np.array([[1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 1], [1, 1, -1], [1, -1
 
 def conformal_sphere(mesh: Mesh) -> np.ndarray:
     """Each vertex's place on the unit sphere, balanced by area and turned to follow the mesh's own axes."""
-    plane = _flattened(mesh)
+    plane = _unsheared(mesh, _flattened(mesh))
     weights = mesh.vertex_areas / mesh.area
     plane -= np.median(plane, axis=0)
     plane /= np.median(np.linalg.norm(plane, axis=1))
@@ -49,6 +49,23 @@ def _flattened(mesh: Mesh) -> np.ndarray:
     dipoles[mesh.faces[face]] = opposite[face] @ np.column_stack([along, across])
     stiffness = laplacian(mesh)[0].tocsc()
     return np.vstack([np.zeros(2), splu(stiffness[1:, 1:]).solve(dipoles[1:])])
+
+
+def _unsheared(mesh: Mesh, plane: np.ndarray) -> np.ndarray:
+    """Undo the one shear of the whole plane that irregular triangles around the pole leave."""
+    sides = mesh.vertices[mesh.faces[:, 1:]] - mesh.vertices[mesh.faces[:, :1]]
+    a = np.linalg.norm(sides[:, 0], axis=1) + 1e-12
+    b = (
+        (sides[:, 0] * sides[:, 1]).sum(axis=1) + 2j * mesh.face_areas
+    ) / a  # each face in a plane of its own
+    z = plane @ [1, 1j]
+    u, v = (z[mesh.faces[:, 1:]] - z[mesh.faces[:, :1]]).T
+    keeping, mirroring = v * a - u * b.conj(), u * b - v * a
+    if np.median(np.abs(mirroring) - np.abs(keeping)) > 0:
+        return _unsheared(mesh, plane * [1, -1])
+    shears = mirroring / (keeping.conj() - 1e-30)
+    z += complex(np.median(shears.real), np.median(shears.imag)) * z.conj()
+    return np.column_stack([z.real, z.imag])
 
 
 def _balanced(sphere: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -37,18 +37,13 @@ def sphere_like_skin(mesh: Mesh) -> Mesh:
         origin = points.min(axis=0) - offset - 4 * spacing
         empty = np.ones(np.ceil((points.max(axis=0) + offset - origin) / spacing + 5).astype(int), bool)
         empty[tuple(np.rint((points - origin) / spacing).astype(int).T)] = False
-        distances = ndimage.distance_transform_edt(empty) * ~_enclosed(empty)
+        distances = ndimage.distance_transform_edt(empty)
         contour = _outer_contour(field.blurred(distances, 0.7), offset / spacing)
         skin = Mesh((contour.vertices * spacing + origin).astype(np.float32), contour.faces)
         offset *= _OFFSET_GROWTH
     return skin
 
 
-def _enclosed(empty: np.ndarray) -> np.ndarray:
-    return ndimage.binary_fill_holes(~empty)
-
-
 def _outer_contour(distances: np.ndarray, level: float) -> Mesh:
     vertices, faces, _, _ = marching_cubes(distances, max(level, distances.min() + 0.3) + 1e-4)
-    mesh = Mesh(vertices, faces.astype(np.int32))
-    return outer_pieces(mesh if mesh.volume > 0 else mesh.flipped())
+    return outer_pieces(Mesh(vertices, faces.astype(np.int32)))
