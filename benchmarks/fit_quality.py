@@ -102,9 +102,7 @@ def placement(scratch: Path) -> None:
         back = domain.chain.moved(*motion).moved(found.rotation, found.translation)
         errors.append(np.sqrt(((back.alpha_carbons - domain.chain.alpha_carbons) ** 2).sum(axis=1).mean()))
     within = sum(error < 2 for error in errors)
-    print(
-        f"placed within 2 Å: {within} of {len(errors)}; median {np.median(errors):.2f} Å, worst {max(errors):.2f} Å"
-    )
+    print(f"within 2 Å: {within} of {len(errors)}; median {np.median(errors):.2f}, worst {max(errors):.2f}")
 
 
 def queries(scratch: Path) -> None:

@@ -32,8 +32,8 @@ def synthetic_build(folder: Path, rows: int, proteins: int) -> list[object]:
     """Every row is of a configured family, and every entry is a link to one small structure."""
     entries = [f"{1 + n % 9}{np.base_repr(n // 9, 36):>03}" for n in range(min(rows, 200_000))]
     regions = "".join(
-        f"0\t0\t{entries[n % len(entries)]}\t{FAMILIES[n % 10]}\tP{n % proteins}\t{'BCDEF'[n // len(entries)]}\t"
-        "34\tNULL\t61\tNULL\t1\t2\tNULL\n"
+        f"0\t0\t{entries[n % len(entries)]}\t{FAMILIES[n % 10]}\tP{n % proteins}\t"
+        f"{'BCDEF'[n // len(entries)]}\t34\tNULL\t61\tNULL\t1\t2\tNULL\n"
         for n in range(rows)
     )
     details = "".join(f"{entry}\tk\tt\td\t{RNG.uniform(1, 3):.2f}\tX-ray\ta\n" for entry in entries)

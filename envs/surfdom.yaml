@@ -39,4 +39,4 @@ dependencies:
       - urllib3==2.8.1
       # Ranges, so that pip takes the newest release that the machine's glibc can run.
       - openmm>=8.2,<=8.6.1
-      - pymeshlab>=2022.2.post4,<=2025.7.post1
+      - pymeshlab>=2022.2.post3,<=2025.7.post1

@@ -12,11 +12,11 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from surfdom.api.inputs import Input, each_chain, list_inputs, mesh_file
+from surfdom.common import ply
 from surfdom.common.chain import read_pqr
 from surfdom.common.errors import InputError
-from surfdom.common.files import file_name, write_text
+from surfdom.common.files import file_name, write_bytes, write_text
 from surfdom.common.mesh import Mesh
-from surfdom.common.meshio import write_coloured_mesh
 from surfdom.config.layers import preparation_settings
 from surfdom.methods.fit import Fit, Match, match_values
 from surfdom.methods.registry import method_info
@@ -142,7 +142,9 @@ def _write_superposed(folder: Path, stem: str, query: Input, file: Path, match: 
     moved = read_surface(file).moved(match.rotation, match.translation)
     values = match_values(moved, target)
     colours = np.rint(_UNMATCHED + values[:, None] * (_MATCHED - _UNMATCHED))
-    write_coloured_mesh(folder / f"{stem}.ply", Mesh(moved.vertices, moved.faces, values), colours)
+    write_bytes(
+        folder / f"{stem}.ply", ply.encode_coloured(Mesh(moved.vertices, moved.faces, values), colours)
+    )
     if query.is_structure:
         atoms = read_pqr(file.with_name("protonated.pqr")).moved(match.rotation, match.translation)
         write_text(folder / f"{stem}.pdb", atoms.pdb_text(author_numbers=True))

@@ -1,14 +1,18 @@
-"""The one place that imports PyMeshLab."""
+"""The one place that imports PyMeshLab.
+
+Meshes go in and out as files, because the releases that run on an older glibc crash on NumPy 2's arrays.
+"""
 
 import ctypes
 import sys
+import tempfile
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
+from surfdom.common import ply
 from surfdom.common.errors import InputError, ProgramError
+from surfdom.common.files import write_bytes
 from surfdom.common.mesh import Mesh
 
 
@@ -32,22 +36,25 @@ def library() -> Any:
 
 
 def to_mesh_set(mesh: Mesh) -> Any:
-    scalars = {} if mesh.potential is None else {"v_scalar_array": mesh.potential.astype(np.float64)}
     mesh_set = library().MeshSet()
-    mesh_set.add_mesh(
-        library().Mesh(mesh.vertices.astype(np.float64), mesh.faces.astype(np.int32), **scalars)
-    )
+    with tempfile.TemporaryDirectory(prefix="surfdom-") as scratch:
+        write_bytes(Path(scratch, "mesh.ply"), ply.encode(mesh))
+        mesh_set.load_new_mesh(f"{scratch}/mesh.ply")
     return mesh_set
 
 
 def from_mesh_set(mesh_set: Any, with_potential: bool) -> Mesh:
-    current = mesh_set.current_mesh()
-    current.compact()
-    return Mesh(
-        np.ascontiguousarray(current.vertex_matrix(), np.float32),
-        np.ascontiguousarray(current.face_matrix(), np.int32),
-        np.array(current.vertex_scalar_array(), np.float32) if with_potential else None,
-    )
+    extras = ("vertex_color", "vertex_normal", "vertex_coord", "vertex_radius", "face_color", "face_quality")
+    left_out = {
+        f"save_{name}": False
+        for name in (*extras, "wedge_texcoord", "wedge_color", "wedge_normal", "textures")
+    }
+    with tempfile.TemporaryDirectory(prefix="surfdom-") as scratch:
+        mesh_set.save_current_mesh(f"{scratch}/mesh.ply", save_vertex_quality=with_potential, **left_out)
+        mesh = ply.decode(Path(scratch, "mesh.ply").read_bytes())
+    if mesh is None:
+        raise ProgramError("PyMeshLab wrote a mesh in a layout that surfdom does not know")
+    return mesh
 
 
 def load(path: Path, with_potential: bool) -> Mesh:
@@ -62,6 +69,11 @@ def load(path: Path, with_potential: bool) -> Mesh:
 
 def topology(mesh: Mesh) -> dict[str, Any]:
     return dict(to_mesh_set(mesh).get_topological_measures())
+
+
+def orient_coherently(mesh_set: Any) -> None:
+    name = "meshing_re_orient_faces_coherently"
+    getattr(mesh_set, name if hasattr(mesh_set, name) else "meshing_re_orient_faces_coherentely")()  # 2022.2
 
 
 def cluster(mesh: Mesh, cell: float) -> Mesh:

@@ -18,7 +18,7 @@ from surfdom.surface.settings import SurfaceSettings
 PREPARATION_CODE = (
     "common/chain.py",
     "common/mesh.py",
-    "common/meshio.py",
+    "common/ply.py",
     "common/residues.py",
     "structure",
     "surface",

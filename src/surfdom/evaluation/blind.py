@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from surfdom.common import ply
 from surfdom.common.errors import InputError
 from surfdom.common.files import atomic_path, short_digest
-from surfdom.common.meshio import ply_bytes, read_mesh
+from surfdom.common.meshio import read_mesh
 from surfdom.common.tables import read_user_table, write_tsv
 from surfdom.dataset.layout import ROLES, Dataset, mesh_path
 
@@ -31,7 +32,7 @@ def write_blind_archive(dataset: Dataset, archive: Path, key: Path, seed: int | 
                     moved = mesh.moved(rotation, shift - rotation @ mesh.vertices.mean(axis=0, dtype=float))
                     name = zipfile.ZipInfo(str(mesh_path(Path(), track, role, blind_id)))
                     name.external_attr = 0o644 << 16
-                    zipped.writestr(name, ply_bytes(moved), zipfile.ZIP_DEFLATED, 1)
+                    zipped.writestr(name, ply.encode(moved), zipfile.ZIP_DEFLATED, 1)
                 rows.append({"role": role, "blind_id": blind_id, "id": number})
         write_tsv(key, pd.DataFrame(rows).assign(dataset=_fingerprint(dataset), seed=f"seed {seed}"))
 

@@ -83,7 +83,7 @@ def _mended(name: object, mesh: Mesh) -> Mesh:
             f"{name}: the mesh is open ({topology['boundary_edges']} border edges); close its holes"
         )
     if not topology["non_two_manifold_edges"]:
-        mesh_set.meshing_re_orient_faces_coherently()
+        meshlab.orient_coherently(mesh_set)
     mesh = meshlab.from_mesh_set(mesh_set, mesh.potential is not None)
     if not _is_closed_and_oriented(mesh):
         raise InputError(f"{name}: the faces cannot all be turned outward, so the mesh has no inside")

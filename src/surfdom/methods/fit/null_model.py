@@ -21,7 +21,7 @@ _SPREAD_TERMS = 5
 
 
 def size_of(description: Description) -> np.ndarray:
-    """Volume; area for that volume, since a ragged surface is hard to match; and the greatest depth for it."""
+    """The volume, and the area and greatest depth for that volume: a ragged surface is hard to match."""
     volume, area = float(description["volume"]), description["fine_surface"].shape[1]
     return np.log(
         [volume / 10_000, area / volume**0.85, max(description["lattice_depths"].max(), 1) / volume**0.25]
