@@ -97,7 +97,7 @@ def confusion(shares: pd.DataFrame, composites: Sequence[str]) -> Figure:
     """A matrix for each method: a row for each class of query, a column for each class retrieved."""
     methods = list(shares.groupby("method", sort=False))
     count = shares["retrieved"].nunique()
-    figure, panels = _panels(len(methods), 3 if count <= 12 else 2, 0.92, 0.1)
+    figure, panels = _panels(len(methods), 4 if count <= 7 else 3 if count <= 12 else 2, 0.92, 0.1)
     for axes, (method, rows) in zip(panels, methods, strict=True):
         table = rows.pivot_table("share", "class", "retrieved", sort=False)
         image = _heat_map(
@@ -142,13 +142,13 @@ def upset(labels: Sequence[tuple[str, ...]], classes: Sequence[str]) -> Figure:
     above.bar_label(
         above.bar(range(len(combinations)), [count for _, count in combinations], 0.65, color=_INK), padding=2
     )
+    beside.set(xlabel="Class size", xlim=(1.3 * max(sizes.values()), 0), ylim=(len(names) - 0.5, -0.5))
     beside.bar_label(
         beside.barh(range(len(names)), [sizes[name] for name in names], 0.6, color="#0072B2"), padding=2
     )
     above.set(ylabel="Surfaces", xticks=[])
     above.margins(y=0.12)
     above.yaxis.set_major_locator(MaxNLocator(5, integer=True))
-    beside.set(xlabel="Class size", xlim=(1.3 * max(sizes.values()), 0), ylim=(len(names) - 0.5, -0.5))
     beside.tick_params(left=False, labelleft=False)
     dots.set_yticks(range(len(names)), names)
     dots.tick_params(length=0)
@@ -161,6 +161,7 @@ def _panels(count: int, most_columns: int, aspect: float, extra_height: float) -
     columns = min(count, most_columns)
     rows, side = math.ceil(count / columns), WIDTH / most_columns
     figure = Figure((side * max(columns, 2), side * aspect * rows + extra_height), layout="constrained")
+    figure.set_layout_engine("constrained", h_pad=0.08, w_pad=0.06)
     return figure, [figure.add_subplot(rows, columns, at + 1) for at in range(count)]
 
 
