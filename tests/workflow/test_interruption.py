@@ -49,7 +49,7 @@ def test_writes_that_fail_leave_nothing_that_passes_for_complete(tmp_path, undis
     options = {"cwd": project(tmp_path), "capture_output": True, "text": True, "env": environment}
     result = subprocess.run([*COMMAND, "build", "scores"], preexec_fn=no_room_for_a_mesh, **options)
     assert result.returncode == 1
-    assert "shape.ply: File too large" in result.stderr
+    assert ".ply: File too large" in result.stderr
     assert checksums(tmp_path / "cache/prepared") == {}
     surfdom("build", "scores", cwd=tmp_path)
     assert checksums(tmp_path / "results") == undisturbed

@@ -51,4 +51,6 @@ def test_a_change_reruns_what_it_touches_and_no_more(tmp_path):
     edit("methods/volume.py")
     assert build() == SCORING
     edit("surface/edt.py")
+    (folder / "my structures/1sp1.pdb.gz").write_text(text_of(atom_lines("1sp1")))
     assert len(prepared(build())) == 4
+    assert build() == set()

@@ -11,10 +11,10 @@ rule download_catalog:
     message:
         "Downloading {params.url}"
     shell:
-        "{JOB:q} download-catalog {params.url:q} {output.table:q} {build.download:q} > {log:q} 2>&1"
+        "surfdom_job download-catalog {params.url:q} {output.table:q} > {log:q} 2>&1"
 
 
-checkpoint select_benchmark:
+rule select_benchmark:
     input:
         tables=build.catalog_tables,
     output:
@@ -31,10 +31,10 @@ checkpoint select_benchmark:
     message:
         "Selecting chains"
     shell:
-        "{JOB:q} select {params.settings:q} {output.plan:q} {output.selection:q} > {log:q} 2>&1"
+        "surfdom_job select {params.settings:q} {output.plan:q} {output.selection:q} > {log:q} 2>&1"
 
 
-checkpoint select_training:
+rule select_training:
     input:
         tables=build.catalog_tables,
     output:
@@ -51,7 +51,7 @@ checkpoint select_training:
     message:
         "Selecting chains for training"
     shell:
-        "{JOB:q} select --training {params.settings:q} {output.plan:q} {output.selection:q} > {log:q} 2>&1"
+        "surfdom_job select --training {params.settings:q} {output.plan:q} {output.selection:q} > {log:q} 2>&1"
 
 
 rule catalog:

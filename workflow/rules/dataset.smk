@@ -1,21 +1,6 @@
-def local_structures(wildcards):
-    select = checkpoints.select_benchmark if wildcards.set == "datasets" else checkpoints.select_training
-    return build.local_structures(select.get().output.plan)
-
-
-def earlier_download(wildcards):
-    """One set is fetched after the other, so that the limit on connections holds for the whole build."""
-    return [] if wildcards.set == "datasets" else ancient(paths.FETCHED.format(set="datasets"))
-
-
-def prepared_structures(wildcards):
-    return build.prepared(checkpoints.fetch_structures.get(set=wildcards.set).output.fetched)
-
-
 checkpoint fetch_structures:
     input:
         plan=paths.PLAN,
-        files=local_structures,
         after=earlier_download,
     output:
         fetched=paths.FETCHED,
@@ -26,11 +11,12 @@ checkpoint fetch_structures:
         "../../envs/surfdom.yaml"
     params:
         settings=build.fetching,
+        local_files=build.local_structures,
         code=paths.FETCHING_CODE,
     message:
         "Fetching the structures for results/{wildcards.set}"
     shell:
-        "{JOB:q} fetch {input.plan:q} {output.fetched:q} {params.settings:q} {build.download:q} > {log:q} 2>&1"
+        "surfdom_job fetch {input.plan:q} {output.fetched:q} {params.settings:q} > {log:q} 2>&1"
 
 
 # It depends on the structure's checksum, not on a file, so that a new selection reruns only what is new.
@@ -52,7 +38,7 @@ rule prepare_structure:
     message:
         "Preparing {wildcards.key}"
     shell:
-        "{JOB:q} prepare {output.status:q} {params.recipe:q} {build.time_limit_s} > {log:q} 2>&1"
+        "surfdom_job prepare {output.status:q} {params.recipe:q} > {log:q} 2>&1"
 
 
 rule assemble_dataset:
@@ -78,7 +64,7 @@ rule assemble_dataset:
     message:
         "Assembling results/{wildcards.set}"
     shell:
-        "{JOB:q} assemble {input.plan:q} {input.fetched:q} {output.manifest:q} {params.settings:q} > {log:q} 2>&1"
+        "surfdom_job assemble {input.plan:q} {input.fetched:q} {output.manifest:q} {params.settings:q} > {log:q} 2>&1"
 
 
 rule fetch:

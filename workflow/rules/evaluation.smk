@@ -22,7 +22,7 @@ rule score_matrices:
     message:
         "Scoring"
     shell:
-        "{JOB:q} score {input.manifest:q} {params.settings:q} > {log:q} 2>&1"
+        "surfdom_job score {input.manifest:q} {params.settings:q} > {log:q} 2>&1"
 
 
 rule write_report:
@@ -35,7 +35,10 @@ rule write_report:
         page=report(paths.REPORT, category="Report", labels={"page": "report"}),
         similarities="results/scores/query_similarity.tsv",
         figures=report(
-            directory("results/figures"), patterns=["{name}.svg"], category="Figures", labels={"figure": "{name}"}
+            directory("results/figures"),
+            patterns=["{name}.svg"],
+            category="Figures",
+            labels={"figure": "{name}"},
         ),
     log:
         "logs/report.log",
@@ -51,7 +54,7 @@ rule write_report:
     message:
         "Writing the report"
     shell:
-        "{JOB:q} --threads {threads} report {input.manifest:q} {output.page:q} {params.settings:q} > {log:q} 2>&1"
+        "surfdom_job --threads {threads} report {input.manifest:q} {output.page:q} {params.settings:q} > {log:q} 2>&1"
 
 
 rule scores:

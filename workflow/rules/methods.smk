@@ -17,7 +17,7 @@ rule learn_model:
     message:
         "Training {wildcards.method} ({wildcards.track})"
     shell:
-        "{JOB:q} --threads {threads} learn {input.manifest:q} {output.folder:q} {params.entrant:q} > {log:q} 2>&1"
+        "surfdom_job --threads {threads} learn {input.manifest:q} {output.folder:q} {params.entrant:q} > {log:q} 2>&1"
 
 
 rule compare_surfaces:
@@ -45,4 +45,4 @@ rule compare_surfaces:
     message:
         "Ranking with {wildcards.method} ({wildcards.track})"
     shell:
-        "{JOB:q} --threads {threads} compare {input.manifest:q} {output.matrix:q} {params.entrant:q} > {log:q} 2>&1"
+        "surfdom_job --threads {threads} compare {input.manifest:q} {output.matrix:q} {params.entrant:q} > {log:q} 2>&1"

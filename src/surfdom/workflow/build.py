@@ -11,10 +11,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from surfdom.catalog.plan import Plan
 from surfdom.catalog.sources import CACHE, catalog_files
 from surfdom.common.errors import InputError
-from surfdom.common.files import file_name, is_url
+from surfdom.common.files import file_name, is_url, short_digest
 from surfdom.common.install import source_digest
 from surfdom.config.methods import Entrant, entrants, supplied_model
 from surfdom.dataset.recipe import recipe_keys
@@ -31,8 +30,6 @@ class Build:
         self.config = config
         self.started = time.time()
         self.needs = Needs(config)
-        self.download = json.dumps(config["download"])
-        self.time_limit_s = config["time_limit_s"]
         self.entrants = {(entrant.track, file_name(entrant.name)): entrant for entrant in entrants(config)}
         self.matrices = [paths.MATRIX.format(track=track, method=name) for track, name in self.entrants]
         needs_labels = any(self._learns_from(entrant) == "training" for entrant in self.entrants.values())
@@ -60,11 +57,16 @@ class Build:
     def training_selection(self, wildcards: Any) -> str:
         return json.dumps({key: self.config[key] for key in ("catalog", "families", "queries", "training")})
 
-    def local_structures(self, plan: str) -> list[str]:
-        """The user's own files, whose edits a build should notice."""
+    def local_structures(self, wildcards: Any) -> str:
+        """A fingerprint of the user's own files, whose edits a build should notice.
+
+        As inputs they would be known too late: Snakemake would already have planned on the old checksums.
+        """
         folders = [source for source in self.config["structures"]["sources"] if not is_url(source)]
-        files = (item.file or find_on_disk(folders, item.pdb_id) for item in Plan.load(Path(plan)).items)
-        return sorted({str(file) for file in files if file and Path(file).exists()})
+        items = stored(paths.PLAN.format(set=wildcards.set)).get("items", [])
+        files = (item["file"] or find_on_disk(folders, item["pdb_id"]) for item in items)
+        found = (Path(file).stat() for file in files if file and Path(file).exists())
+        return short_digest([(status.st_size, status.st_mtime_ns) for status in found])
 
     def fetching(self, wildcards: Any) -> str:
         return json.dumps({key: self.config["structures"][key] for key in ("sources", "max_excluded_share")})

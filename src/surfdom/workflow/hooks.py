@@ -1,6 +1,8 @@
 """What the Snakefile does before and after its jobs."""
 
+import json
 import os
+import shlex
 import sys
 from pathlib import Path
 from typing import Any, NoReturn
@@ -28,10 +30,16 @@ def start(workflow: Any, user_config: dict[str, Any]) -> Build:
     return build
 
 
-def job_command(workflow: Any) -> list[str]:
-    module = ["-P", "-m", "surfdom.workflow.jobs"]
+def shell_prefix(workflow: Any, build: Build) -> str:
+    """Defines the rules' `surfdom_job`, with what must not be a parameter because it changes no result."""
+    limits = json.dumps({key: build.config[key] for key in ("download", "time_limit_s")})
+    command = shlex.join([*_python(workflow), "-P", "-m", "surfdom.workflow.jobs", "--limits", limits])
+    return f'set -euo pipefail; surfdom_job() {{ {command} "$@"; }}; '.replace("{", "{{").replace("}", "}}")
+
+
+def _python(workflow: Any) -> list[str]:
     if not _uses_conda(workflow):
-        return [sys.executable, *module]
+        return [sys.executable]
     # A rule's own environment has the dependencies but not this package. A folder that holds nothing but a
     # link to it lends the package without the libraries that lie beside it.
     link = Path(".snakemake/surfdom-package/surfdom").absolute()
@@ -39,7 +47,7 @@ def job_command(workflow: Any) -> list[str]:
         link.parent.mkdir(parents=True, exist_ok=True)
         link.unlink(missing_ok=True)
         link.symlink_to(PACKAGE)
-    return ["env", f"PYTHONPATH={link.parent}", "python", *module]
+    return ["env", f"PYTHONPATH={link.parent}", "python"]
 
 
 def announce(workflow: Any, build: Build) -> None:

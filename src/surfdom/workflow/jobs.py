@@ -17,16 +17,16 @@ stopwatch = Stopwatch()
 
 
 @app.callback()
-def common(context: typer.Context, threads: int = 1) -> None:
+def common(context: typer.Context, limits: str = "{}", threads: int = 1) -> None:
     limit_threads(threads)
-    context.obj = threads
+    context.obj = {**json.loads(limits), "threads": threads}
 
 
 @app.command()
-def download_catalog(url: str, destination: Path, download: str) -> None:
+def download_catalog(context: typer.Context, url: str, destination: Path) -> None:
     from surfdom.common.download import Downloader
 
-    if not Downloader(**json.loads(download)).fetch(url, destination):
+    if not Downloader(**context.obj["download"]).fetch(url, destination):
         raise DownloadError(f"{url}: the server has no such file")
     stopwatch.lap("catalog")
 
@@ -44,20 +44,20 @@ def select(settings: str, plan_file: Path, selection_file: Path, training: bool 
 
 
 @app.command()
-def fetch(plan_file: Path, fetched: Path, settings: str, download: str) -> None:
+def fetch(context: typer.Context, plan_file: Path, fetched: Path, settings: str) -> None:
     from surfdom.catalog.plan import Plan
     from surfdom.common.download import Downloader
     from surfdom.dataset.gather import gather
     from surfdom.structure.fetch import Fetcher
 
     structures = json.loads(settings)
-    fetcher = Fetcher(structures["sources"], Downloader(**json.loads(download)))
+    fetcher = Fetcher(structures["sources"], Downloader(**context.obj["download"]))
     write_json(fetched, gather(Plan.load(plan_file), fetcher, structures["max_excluded_share"]))
     stopwatch.lap("fetch")
 
 
 @app.command()
-def prepare(status: Path, settings: str, time_limit_s: float) -> None:
+def prepare(context: typer.Context, status: Path, settings: str) -> None:
     from surfdom.common.residues import ResidueRange
     from surfdom.dataset.prepare import prepare_chain, save_failure
     from surfdom.dataset.recipe import Recipe
@@ -67,7 +67,7 @@ def prepare(status: Path, settings: str, time_limit_s: float) -> None:
     residues = ResidueRange.parse(record["residues"]) if record["residues"] else None
     try:
         prepared = prepare_chain(
-            Path(record["file"]), record["chain"], residues, recipe, time_limit_s, stopwatch
+            Path(record["file"]), record["chain"], residues, recipe, context.obj["time_limit_s"], stopwatch
         )
     except StructureError as error:
         print(f"Excluded at the stage {error.stage}: {error.reason}")
@@ -100,7 +100,12 @@ def learn(context: typer.Context, manifest: Path, folder: Path, settings: str) -
     given = json.loads(settings)
     entrant = Entrant(**given["entrant"])
     ranking.learn(
-        entrant, load_dataset(manifest.parent), folder, given["seed"], Path(DESCRIPTIONS), context.obj
+        entrant,
+        load_dataset(manifest.parent),
+        folder,
+        given["seed"],
+        Path(DESCRIPTIONS),
+        context.obj["threads"],
     )
     stopwatch.lap(f"{entrant.name} ({entrant.track}), training")
 
@@ -115,7 +120,9 @@ def compare(context: typer.Context, manifest: Path, matrix_file: Path, settings:
 
     given, dataset = json.loads(settings), load_dataset(manifest.parent)
     entrant, model = Entrant(**given["entrant"]), Path(given["model"]) if given["model"] else None
-    matrix = dissimilarities(entrant, dataset, model, given["seed"], Path(DESCRIPTIONS), context.obj)
+    matrix = dissimilarities(
+        entrant, dataset, model, given["seed"], Path(DESCRIPTIONS), context.obj["threads"]
+    )
     write_matrix(matrix_file, matrix, *dataset.ids)
     stopwatch.lap(f"{entrant.name} ({entrant.track})")
 
@@ -151,7 +158,7 @@ def report(context: typer.Context, manifest: Path, page: Path, settings: str) ->
         Scores.load(Path(SCORES)),
         _submissions(dataset, given["matrices"]),
         Path(SCORES),
-        threads=context.obj,
+        threads=context.obj["threads"],
         costs=collect_costs([Path(entry["file"]) for entry in given["matrices"]]),
         notes=Path(NOTES).read_text(encoding="utf-8").splitlines(),
     )
