@@ -86,6 +86,7 @@ def test_an_untidy_table_reads_as_the_clean_one(tmp_path, separator, ending, has
     [
         ("4e68", "4.00E+68", "line 6: pdb_id"),
         ("2.5", "good", "line 2: resolution"),
+        ("60", "1.000", "line 7: start"),
         ("pfam", "kind", "'pfam'"),
     ],
 )

@@ -46,6 +46,19 @@ def test_bad_yaml_is_located(tmp_path, text, message):
         read_config(tmp_path / "c.yaml")
 
 
+def test_numbers_may_arrive_as_text():
+    config = load_config({"electrostatics": {"ionic_strength": "1e-3"}, "surface": {"max_box": "null"}})
+    assert (config["electrostatics"]["ionic_strength"], config["surface"]["max_box"]) == (0.001, None)
+
+
+def test_an_input_is_never_one_of_the_builds_outputs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "results/matrices/shape").mkdir(parents=True)
+    (tmp_path / "results/matrices/shape/mine.tsv").touch()
+    with pytest.raises(InputError, match="would overwrite"):
+        load_config({"matrices": [{"name": "mine", "file": "results/matrices/shape/mine.tsv"}]})
+
+
 def test_without_pytorch_networks_are_skipped_unless_asked_for(monkeypatch):
     monkeypatch.setattr(MethodInfo, "is_installed", property(lambda info: not info.needs_torch))
     assert list(load_config({})["skipped_methods"]) == ["3dzd-net", "proteinnet", "dgcnn"]

@@ -74,8 +74,9 @@ def test_binary_forms(tmp_path):
         (frame(5, 5).mask(np.eye(5, k=1) > 0).to_csv(na_rep="NaN"), "query 1 and item 1 is NaN"),
         (frame(5, 5).to_csv()[:-20], "line 6 has"),
         ("\n", "no numbers"),
+        ("0.5\t0.5\n0.5\t1,234\n", "'1,234' has a comma"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_wrong_matrix_is_explained(tmp_path, text, message):
     (tmp_path / "m.csv").write_text(text)

@@ -84,6 +84,7 @@ def search(
         batches = runner.over(theirs, lambda batch: [fit.match(ours, target) for target in batch])
         matches = [match for batch in batches for match in batch]
         table = table.join(pd.DataFrame(map(_columns, matches)))
+        table.insert(3, "e_value", table["p_value"] * len(table))
         for rank, at in enumerate(_best_first(table).index[: top if superposed else 0], 1):
             stem = (
                 f"{rank}_{file_name(Path(found[at][0].name).name.replace('.', '_').replace(':', '_'))[:150]}"

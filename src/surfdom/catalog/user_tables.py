@@ -1,6 +1,7 @@
 """A user's own catalog or list of queries."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from pathlib import Path
 
@@ -47,7 +48,7 @@ def read_user_rows(path: Path) -> pd.DataFrame:
     table["file"] = convert("file", lambda name: _beside(path, name), "an existing file")
     table["pdb_id"] = table["pdb_id"].where(table["pdb_id"] != "", table["file"].map(structure_stem))
     table["pdb_id"] = convert("pdb_id", _entry, "an id (spreadsheets turn 4e68 into a number)", required=True)
-    table["pfam"] = convert("pfam", _label, "a Pfam accession or a label without ';'", required=True)
+    table["pfam"] = convert("pfam", _label, "a Pfam accession, or one line without ';'", required=True)
     table["uniprot"] = convert("uniprot", str.upper, "an accession")
     table["resolution"] = convert("resolution", _resolution, "a number of Å")
     for end in ("start", "end"):
@@ -77,7 +78,7 @@ def _entry(text: str) -> str:
 
 
 def _label(text: str) -> str:
-    if ";" in text:
+    if ";" in text or not text.isprintable():
         raise ValueError
     return family_label(text)
 
@@ -90,7 +91,9 @@ def _resolution(text: str) -> float:
 
 
 def _residue(text: str) -> str:
-    text = re.sub(r"[.,]0+$", "", text.replace("−", "-"))
+    text = re.sub(r"[.,]00?$", "", unicodedata.normalize("NFKC", text).replace("−", "-"))
+    if re.fullmatch(r"-?\d(\.\d+)?E\+0\d", text) and float(text).is_integer():
+        text = str(int(float(text)))
     if text and not is_residue_number(text):
         raise ValueError
     return text if text.startswith("seq") else text.upper()

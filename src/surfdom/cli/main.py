@@ -249,5 +249,6 @@ def blind(
 
 
 def main() -> None:
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     with one_line_errors():
         app(prog_name="surfdom")

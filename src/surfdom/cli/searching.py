@@ -10,7 +10,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TimeR
 
 from surfdom.methods import runner
 
-_FORMATS = {"dissimilarity": "{:.4f}", "p_value": "{:.1e}", "matched_share": "{:.0%}"}
+_FORMATS = {"dissimilarity": "{:.4f}", "p_value": "{:.1e}", "e_value": "{:.2g}", "matched_share": "{:.0%}"}
 
 
 @contextmanager

@@ -21,3 +21,10 @@ class Stopwatch:
     def lap(self, stage: str) -> None:
         total = sum(usage.ru_utime + usage.ru_stime for usage in _usages())
         self.cpu_s[stage] = self.cpu_s.get(stage, 0.0) + total - sum(self.cpu_s.values())
+
+
+def stop_workers() -> None:
+    """End joblib's worker processes, whose CPU time counts only once they have finished."""
+    from joblib.externals.loky import get_reusable_executor
+
+    get_reusable_executor(reuse=True).shutdown()

@@ -7,7 +7,7 @@ from typing import Any
 
 from surfdom.catalog.ids import family_label
 from surfdom.common.errors import InputError
-from surfdom.common.files import is_url
+from surfdom.common.files import file_name, is_url
 from surfdom.common.install import RESOURCES
 from surfdom.config.layers import DEFAULTS, merged, read_config
 from surfdom.config.methods import settle_methods
@@ -38,12 +38,17 @@ def _load(user: Config, bases: list[Path]) -> Config:
         from surfdom.catalog.lock import locked_settings
 
         table = _existing("catalog.table", config["catalog"]["table"], bases)
+        _check_not_rewritten(table, Path("results/datasets/lock.tsv"))
         config = merged([defaults, locked_settings(Path(table)), user])
         check_schema(config)
     _settle_sources(config, user)
     _settle_paths(config, bases)
     _settle_families(config, user)
     settle_methods(config, "methods" in user)
+    for entry in config["matrices"]:
+        _check_not_rewritten(
+            entry["file"], Path("results/matrices", entry["track"], f"{file_name(entry['name'])}.tsv")
+        )
     return config
 
 
@@ -100,6 +105,11 @@ def _existing(key: str, name: str | None, bases: list[Path]) -> str:
         if candidate.exists():
             return str(candidate)
     raise InputError(f"{key}: {path} does not exist")
+
+
+def _check_not_rewritten(given: str, output: Path) -> None:
+    if Path(given).resolve() == output.resolve():
+        raise InputError(f"the build would overwrite {given}; name a copy outside results/")
 
 
 def _settle_families(config: Config, user: Config) -> None:

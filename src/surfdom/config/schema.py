@@ -1,8 +1,11 @@
 """Checking a configuration's keys and values against the schema."""
 
+import json
 from collections.abc import Iterable
+from contextlib import suppress
 from difflib import get_close_matches
-from functools import cache
+from functools import cache, reduce
+from operator import getitem
 from typing import Any
 
 import yaml
@@ -28,7 +31,14 @@ def schema() -> dict[str, Any]:
 
 
 def check_schema(config: dict[str, Any]) -> None:
-    errors = Draft202012Validator(schema()).iter_errors(config)
+    """Numbers that arrive as text, as `1e-3` and those of --config do, are converted in place."""
+    validator = Draft202012Validator(schema())
+    for wrong in list(validator.iter_errors(config)):
+        if wrong.validator == "type" and isinstance(wrong.instance, str):
+            *parents, key = wrong.absolute_path
+            with suppress(ValueError):
+                reduce(getitem, parents, config)[key] = json.loads(wrong.instance)
+    errors = validator.iter_errors(config)
     # A misspelt key also leaves a required one missing; the misspelling is the cause.
     error = min(errors, key=lambda error: error.validator != "additionalProperties", default=None)
     if error is not None:

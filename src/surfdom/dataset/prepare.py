@@ -39,8 +39,9 @@ class Prepared:
     chain: Chain
     record: dict[str, Any]
 
-    def save(self, folder: Path, ascii_ply: bool = False) -> None:
+    def save(self, folder: str | Path, ascii_ply: bool = False) -> None:
         """Write the meshes, the atoms and, last of all, `status.json`."""
+        folder = Path(folder)
         _clear(folder)
         write_mesh(folder / "shape.ply", Mesh(self.mesh.vertices, self.mesh.faces), ascii_ply)
         if self.mesh.potential is not None:

@@ -57,6 +57,16 @@ def split_cells(path: Path, text: str) -> Cells:
         first_column.append(cells[0])
     if not rows:
         raise InputError(f"{path}: there are no rows of numbers in it")
+    numbers = "\n".join(line for number, line in lines if number > rows[0][0])
+    if (
+        separator != ","
+        and "," in numbers
+        and re.search(r"\d\.\d", numbers)
+        and (comma := re.search(r"[\d.]+,[\d.,]+", numbers))
+    ):
+        raise InputError(
+            f"{path}: '{comma[0]}' has a comma among decimal points; save it without thousands marks"
+        )
     widths = [len(values) for _, values in rows]
     width = max(set(widths[1:] or widths), key=lambda width: (widths.count(width), width))
     if widths[0] == width - 1 and all(item_id(cell) is not None for cell in first_row):

@@ -48,9 +48,9 @@ class Scores:
     precision_recall: pd.DataFrame
     ranking: pd.DataFrame
 
-    def save(self, folder: Path) -> None:
+    def save(self, folder: str | Path) -> None:
         for field in reversed(fields(self)):
-            write_tsv(folder / f"{field.name}.tsv", getattr(self, field.name), "%.10g")
+            write_tsv(Path(folder, f"{field.name}.tsv"), getattr(self, field.name), "%.10g")
 
     @classmethod
     def load(cls, folder: Path) -> "Scores":

@@ -13,7 +13,8 @@ from surfdom.surface.geometry import winding_numbers
 
 MIN_VOLUME = 250.0  # Å³, a tripeptide. In nm, a protein of 2,000 residues encloses less.
 MAX_EXTENT = 1000.0
-MAX_VOLUME = 1e7
+MAX_VOLUME = 5e6  # Å³, more than a ribosome
+MAX_BOX = 1e8  # Å³; methods lay a 1 Å grid over it
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,8 @@ def usable_surface(mesh: Mesh, name: object) -> Mesh:
             f"{name}: it is {extent:.3g} units across and encloses {mesh.volume:.3g}, which is no protein "
             f"in Å ({MIN_VOLUME:g} to {MAX_VOLUME:,.0f} Å³, at most {MAX_EXTENT:g} Å across); rescale it to Å"
         )
+    if np.ptp(mesh.vertices, axis=0).prod() > MAX_BOX:
+        raise InputError(f"{name}: its bounding box passes the limit of {MAX_BOX:,.0f} Å³")
     return mesh
 
 

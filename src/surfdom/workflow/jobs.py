@@ -6,7 +6,7 @@ from typing import Any
 
 import typer
 
-from surfdom.common.costs import Stopwatch, peak_memory_mb
+from surfdom.common.costs import Stopwatch, peak_memory_mb, stop_workers
 from surfdom.common.errors import DownloadError, StructureError
 from surfdom.common.failure import one_line_errors
 from surfdom.common.files import read_json, write_json, write_text
@@ -107,6 +107,7 @@ def learn(context: typer.Context, manifest: Path, folder: Path, settings: str) -
         Path(DESCRIPTIONS),
         context.obj["threads"],
     )
+    stop_workers()
     stopwatch.lap(f"{entrant.name} ({entrant.track}), training")
 
 
@@ -124,6 +125,7 @@ def compare(context: typer.Context, manifest: Path, matrix_file: Path, settings:
         entrant, dataset, model, given["seed"], Path(DESCRIPTIONS), context.obj["threads"]
     )
     write_matrix(matrix_file, matrix, *dataset.ids)
+    stop_workers()
     stopwatch.lap(f"{entrant.name} ({entrant.track})")
 
 
@@ -162,6 +164,7 @@ def report(context: typer.Context, manifest: Path, page: Path, settings: str) ->
         costs=collect_costs([Path(entry["file"]) for entry in given["matrices"]]),
         notes=Path(NOTES).read_text(encoding="utf-8").splitlines(),
     )
+    stop_workers()
     stopwatch.lap("report")
 
 

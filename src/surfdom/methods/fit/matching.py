@@ -15,7 +15,7 @@ SCAN_WIDTH = 1.4
 COVERED_REWARD = 0.1
 DEPTH_SHARE = 0.6
 POSES, POSES_PER_BLOCK = 800, 30
-CONTENDERS, FINALISTS = 64, 12
+SURVIVORS, CONTENDERS, FINALISTS = 1000, 64, 12
 COARSE_WIDTH, FINE_WIDTH = 0.6, 0.5
 FORWARD_SHARE, BACKWARD_SHARE, COARSE_SHARE = 0.45, 0.35, 0.2
 _SAME_POSE = 1.0  # Å RMS
@@ -43,7 +43,9 @@ def best_poses(query: Description, target: Description) -> tuple[np.ndarray, np.
     """The few best poses, and how well the surfaces agree in each, from 0 to about 1."""
     coarse, fine = query["coarse_surface"], query["fine_surface"]
     poses = _scanned(query, target)
-    poses = _ranked(poses, target["coarse"], coarse[:, :192], (2.5, 2.0, 1.5))[: len(poses) // 3]
+    poses = _ranked(poses, target["coarse"], coarse[:, :192], (2.5, 2.0, 1.5))[
+        : min(len(poses) // 3, SURVIVORS)
+    ]
     poses = _distinct(_ranked(poses, target["coarse"], coarse[:, :256], (1.5, 1.2, 1.0)), coarse)[:CONTENDERS]
 
     _refine(poses, target["fine"], fine[:, :512], (1.2, 1.0, 0.8, 0.7))
