@@ -45,14 +45,17 @@ def test_the_rule_by_hand(configured):
         ("collection", "3aaa A", "one"),  # a tie goes to the lowest entry, then chain
         ("collection", "4e68 A", "one;two"),
     ]
-    reasons = {f"{row['pdb_id']} {row['chain']}": row["reason"].split(":")[0] for row in plan.dropped}
+    reasons = {
+        f"{row['pdb_id']} {row['chain']}": row["reason"].split(":")[0]
+        for row in pd.DataFrame(plan.dropped).to_dict("records")
+    }
     assert reasons == {"1aaa A": "duplicate", "3aaa B": "duplicate", "5aaa A": "no resolution"}
 
 
 def test_training_keeps_apart_from_the_benchmark(configured):
     plan, _ = plan_training(configured(training={"families": ["PF00009"], "per_family": 1}))
     assert [str(item) for item in plan.items] == ["6aaa A"]
-    assert {row["pdb_id"]: row["reason"] for row in plan.dropped} == {
+    assert {row["pdb_id"]: row["reason"] for row in pd.DataFrame(plan.dropped).to_dict("records")} == {
         "7aaa": "the protein also carries a benchmark family",
         "8aaa": "beyond training.per_family",
     }

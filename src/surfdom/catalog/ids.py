@@ -1,8 +1,10 @@
 """One spelling for the ids of entries and families."""
 
 import re
+from functools import cache
 
 
+@cache
 def entry_id(text: str) -> str:
     """An archive id in lower case and, where it has one, in its four-character form. Other names stay."""
     match = re.fullmatch(r"(?:pdb_0000)?(\d[a-z0-9]{3})|(pdb_[a-z0-9]{8})", text.lower())

@@ -46,7 +46,7 @@ def locked_plan(path: Path) -> Plan:
     if table.duplicated(["role", "id"]).any():
         raise InputError(f"{path}: line {table.duplicated(['role', 'id']).idxmax()} repeats an id")
     inputs = {"source": "lock", "files": {path.name: sha256(path)}}
-    return Plan(items, build["classes"], build["composites"], [], {}, inputs)
+    return Plan(items, build["classes"], build["composites"], {}, {}, inputs)
 
 
 def _read(path: Path) -> tuple[pd.DataFrame, dict[str, Any]]:

@@ -1,10 +1,11 @@
 """What a build will prepare, as the later steps read it."""
 
-from dataclasses import asdict, dataclass, field
+import json
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from surfdom.common.files import file_name, read_json, write_json
+from surfdom.common.files import file_name, read_json, write_text
 from surfdom.common.residues import ResidueRange
 
 
@@ -42,12 +43,12 @@ class Plan:
     items: list[Item]
     classes: dict[str, list[str]]
     composites: dict[str, list[str]]
-    dropped: list[dict[str, str]]
+    dropped: dict[str, list[str]]  # the columns of excluded.tsv
     counts: dict[str, int]  # how many rows each step of the selection left
     inputs: dict[str, Any]  # the catalog's source, and the SHA-256 of its files
 
     def save(self, path: Path) -> None:
-        write_json(path, asdict(self))
+        write_text(path, json.dumps({**vars(self), "items": [vars(item) for item in self.items]}))
 
     @classmethod
     def load(cls, path: Path) -> "Plan":

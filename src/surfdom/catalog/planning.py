@@ -120,4 +120,4 @@ def _plan(
     files = {path.name: sha256(path) for path in catalog_files(config["catalog"])}
     counts = {"catalog rows of the families": row_count, **selection.counts()}
     inputs = {"source": config["catalog"]["source"], "files": files}
-    return Plan(items, families, {}, dropped.to_dict("records"), counts, inputs)
+    return Plan(items, families, {}, {name: dropped[name].tolist() for name in dropped}, counts, inputs)

@@ -18,6 +18,7 @@ from surfdom.dataset.layout import mesh_path, structure_path
 from surfdom.dataset.manifest import write_manifest
 
 _IDENTITY = ["pdb_id", "chain", "uniprot", "start", "end", "method", "resolution"]
+_EXCLUDED = ["pdb_id", "chain", "stage", "reason"]
 _CHECKSUMS = ["file_sha256", "atoms_sha256"]
 
 
@@ -59,7 +60,7 @@ def assemble(
     tables = {
         "queries.tsv": public[table["role"] == "queries"].rename(columns={"classes": "class"}),
         "collection.tsv": public[table["role"] == "collection"].drop(columns=["start", "end"]),
-        "excluded.tsv": pd.DataFrame(failed + plan.dropped, columns=["pdb_id", "chain", "stage", "reason"]),
+        "excluded.tsv": pd.concat([pd.DataFrame(rows, columns=_EXCLUDED) for rows in (failed, plan.dropped)]),
     }
     for name, content in tables.items():
         write_tsv(folder / name, content, "%.8g")

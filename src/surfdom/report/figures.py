@@ -97,8 +97,9 @@ def confusion(shares: pd.DataFrame, composites: Sequence[str]) -> Figure:
     """A matrix for each method: a row for each class of query, a column for each class retrieved."""
     methods = list(shares.groupby("method", sort=False))
     count = shares["retrieved"].nunique()
-    figure, panels = _panels(len(methods), 4 if count <= 7 else 3 if count <= 12 else 2, 0.92, 0.1)
-    for axes, (method, rows) in zip(panels, methods, strict=True):
+    columns = 4 if count <= 7 else 3 if count <= 14 else 2
+    figure, panels = _panels(len(methods), columns, 0.8 * shares["class"].nunique() / count + 0.15, 0.8)
+    for at, (axes, (method, rows)) in enumerate(zip(panels, methods, strict=True)):
         table = rows.pivot_table("share", "class", "retrieved", sort=False)
         image = _heat_map(
             axes, table, "Purples", 1, lambda value: f"{value:.2f}".lstrip("0") if value >= 0.095 else "", 12
@@ -107,6 +108,7 @@ def confusion(shares: pd.DataFrame, composites: Sequence[str]) -> Figure:
         if plain < len(table):
             axes.axhline(plain - 0.5, color=_INK, linewidth=1)
         axes.set_title(str(method))
+        axes.tick_params(labelleft=at % columns == 0, labelbottom=at + columns >= len(methods))
     figure.colorbar(image, ax=panels, shrink=0.5, aspect=30, label="Share of the first tier")
     return figure
 

@@ -153,6 +153,8 @@ def _published_summary(ours: pd.DataFrame, metrics: list[str]) -> Table:
         rows.append(
             [Cell(row["method"], TRACK_NAMES[row["track"]].lower(), style="text"), *map(_score, values)]
         )
+    chance = [None] * len(metrics) + ours[ours["kind"] == "chance"][metrics].mean().tolist()
+    rows.append([Cell("chance", style="text chance"), *map(_score, chance)])
     header = [f"{METRIC_NAMES[metric]}, {whose}" for whose in ("paper", "here") for metric in metrics]
     return Table("Tables 4 and 5 as printed, and this dataset's means", ["Method", *header], rows)
 
@@ -173,7 +175,7 @@ def _score(value: Any) -> Cell:
 
 
 def _change(before: float, after: float) -> Cell:
-    return Cell("–") if pd.isna(before) else Cell(f"{after - before:+.3f}", f"{before:.3f} → {after:.3f}")
+    return Cell("–") if pd.isna(before) else Cell(f"{after - before:+z.3f}", f"{before:.3f} → {after:.3f}")
 
 
 def _with_interval(row: dict[Any, Any], metric: str) -> Cell:
