@@ -73,7 +73,7 @@ METHODS: dict[str, MethodInfo] = {
         learns_from="collection",
         needs_torch=True,
         options=_epochs(150),
-        cpu_s_per_surface=0.5,
+        cpu_s_per_surface=0.15,
         learning_cpu_s_per_surface=0.03,
         memory_mb=2000,
     ),
@@ -81,7 +81,7 @@ METHODS: dict[str, MethodInfo] = {
         "appfd:Appfd",
         ("appfd", "sampling.py", "vectors.py", "models.py"),
         learns_from="collection",
-        cpu_s_per_surface=1.0,
+        cpu_s_per_surface=0.3,
         learning_cpu_s_per_surface=0.1,
         memory_mb=2000,
     ),
@@ -89,8 +89,8 @@ METHODS: dict[str, MethodInfo] = {
         "pwksm:Pwksm",
         ("pwksm", "field.py"),
         options={"vertices": Option(3000, 500, 20_000)},
-        cpu_s_per_surface=4.0,
-        cpu_s_per_pair=0.03,
+        cpu_s_per_surface=0.7,
+        cpu_s_per_pair=0.02,
         memory_mb=1500,
     ),
     "dgcnn": MethodInfo(
@@ -101,7 +101,7 @@ METHODS: dict[str, MethodInfo] = {
         options=_epochs(60),
         cpu_s_per_surface=0.2,
         learning_cpu_s_per_surface=0.1,
-        memory_mb=3000,
+        memory_mb=2000,
     ),
     "fit": MethodInfo(
         "fit:Fit", ("fit", "field.py"), BOTH_TRACKS, cpu_s_per_surface=0.3, cpu_s_per_pair=0.02

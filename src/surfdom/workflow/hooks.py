@@ -71,8 +71,7 @@ def summarise() -> None:
 
 def explain_failure(build: Build) -> None:
     """Repeat the first failed job's one line, which Snakemake leaves in its log."""
-    logs = [log for log in Path("logs").rglob("*.log") if log.stat().st_mtime >= build.started - 1]
-    for log in sorted(logs, key=lambda log: log.stat().st_mtime):
+    for log in _recent_logs("logs", build):
         text = log.read_text(errors="replace")
         if last_line(text).startswith("error: "):
             print(last_line(text), file=sys.stderr)
@@ -80,6 +79,15 @@ def explain_failure(build: Build) -> None:
         if "Traceback (most recent call last)" in text and not last_line(text).startswith("cost: "):
             print(f"error: a job failed with {last_line(text)}; see {log.absolute()}", file=sys.stderr)
             return
+    # The plugin keeps the logs of failed submissions only.
+    for log in _recent_logs(".snakemake/slurm_logs", build)[-1:]:
+        line = last_line(log.read_text(errors="replace"))
+        print(f"error: a SLURM job ended with '{line}'; see {log.absolute()}", file=sys.stderr)
+
+
+def _recent_logs(folder: str, build: Build) -> list[Path]:
+    times = {log: log.stat().st_mtime for log in Path(folder).rglob("*.log")}
+    return sorted((log for log in times if times[log] >= build.started - 1), key=times.__getitem__)
 
 
 def _uses_conda(workflow: Any) -> bool:
