@@ -30,7 +30,7 @@ def atomic_path(path: Path) -> Iterator[Path]:
         yield partial
         partial.replace(path)
     except OSError as error:
-        if error.filename in (None, str(partial)):
+        if error.filename is None or str(partial) in (error.filename, error.filename2):
             error.filename = str(path)
         raise
     finally:
