@@ -1,7 +1,6 @@
 # Everything that a build needs. The launcher installs it into .env/, and `--sdm conda` for each rule.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - apbs=3.4.1

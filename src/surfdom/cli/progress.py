@@ -22,10 +22,10 @@ class BuildProgress:
 
     def take(self, line: str) -> None:
         self.was_up_to_date |= line.startswith("Nothing to be done") and not self._has_started
-        is_ours = line.startswith(("error: ", STARTED))
+        is_news = line.startswith(("error: ", STARTED, "Creating conda environment"))
         self._is_explained |= line.startswith("error: ")
         self._has_started |= line.startswith(STARTED)
-        if self._shows_everything or is_ours:
+        if self._shows_everything or is_news:
             print(line, file=sys.stderr)
         elif not self._has_started:
             self._hidden.append(line)
