@@ -49,6 +49,14 @@ def test_a_dataset_as_the_target(tmp_path, method):
     assert np.all(np.diff(table["dissimilarity"]) > 0)
 
 
+def test_freshly_compiled_and_cached_code_give_the_same_numbers(tmp_path):
+    make_dataset(tmp_path / "set", ["a"], list("abcdef"), with_meshes=True)
+    for out in ("fresh.tsv", "cached.tsv"):
+        arguments = ("search", "set/shape/queries/1_shape.ply", "set", "--out", out, "--threads", 1)
+        surfdom(*arguments, cwd=tmp_path, env={"NUMBA_CACHE_DIR": str(tmp_path / "compiled")})
+    assert (tmp_path / "fresh.tsv").read_text() == (tmp_path / "cached.tsv").read_text()
+
+
 def test_unusable_input_is_explained(tmp_path):
     blob = lumpy(points=500)
     meshes = {

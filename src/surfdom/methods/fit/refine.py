@@ -9,7 +9,8 @@ import numpy as np
 
 from surfdom.methods.fit.description import DISTANCE_STEP, SLOPE_STEP
 
-_kernel = numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+# Without inlining, fresh and cached code call differently optimised copies, which round differently.
+_kernel = numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy", inline="always")
 f32 = np.float32
 _ARM = 10.0  # Å; turns are solved for as shifts at this radius, which balances the equations
 _DAMPING = 0.002
