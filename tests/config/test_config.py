@@ -46,6 +46,15 @@ def test_bad_yaml_is_located(tmp_path, text, message):
         read_config(tmp_path / "c.yaml")
 
 
+def test_families_in_an_edited_default_file_are_kept(tmp_path, monkeypatch):
+    (tmp_path / "t.tsv").touch()
+    edited = (BUNDLE / "config.yaml").read_text().replace("source: pfam", "source: table")
+    (tmp_path / "config.yaml").write_text(edited.replace("table: null", f"table: {tmp_path}/t.tsv", 1))
+    assert load_config({"catalog": {"table": str(tmp_path / "t.tsv")}})["families"] == []
+    monkeypatch.setattr("surfdom.config.load.DEFAULTS", tmp_path / "config.yaml")
+    assert len(load_config({})["families"]) == 10
+
+
 def test_numbers_may_arrive_as_text():
     config = load_config({"electrostatics": {"ionic_strength": "1e-3"}, "surface": {"max_box": "null"}})
     assert (config["electrostatics"]["ionic_strength"], config["surface"]["max_box"]) == (0.001, None)

@@ -3,11 +3,12 @@ import shutil
 import subprocess
 from types import SimpleNamespace
 
-from running import checksums, project, surfdom
+from running import LABELS, checksums, project, surfdom
 
 from surfdom.common.files import write_json
 from surfdom.common.install import BUNDLE
 from surfdom.config.load import load_config
+from surfdom.methods.registry import METHODS
 from surfdom.workflow.needs import Needs, more_on_retry
 
 QUICK = ("--cores", 2, "--seconds-between-status-checks", 1)
@@ -43,8 +44,13 @@ def test_the_generic_profile_with_a_stand_in_for_qsub(tmp_path):
     (tmp_path / "bin/qsub").write_text(script)
     (tmp_path / "bin/qsub").chmod(0o755)
     path = {"PATH": f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}"}
-    surfdom("build", "datasets", "--profile", "generic", *QUICK, cwd=project(tmp_path), env=path)
-    [submitted] = (tmp_path / "submitted").read_text().splitlines()
+    labels = [*LABELS[1:3], ("1zaa", "B", "one"), ("2hey", "R", "other")]
+    networks = ["dgcnn"] if METHODS["dgcnn"].is_installed else ["volume"]
+    project(
+        tmp_path, labels, methods=networks, training={"families": ["one", "other"] * (networks == ["dgcnn"])}
+    )
+    surfdom("build", "datasets", "--profile", "generic", *QUICK, cwd=tmp_path, env=path)
+    [submitted] = (tmp_path / "submitted").read_text().splitlines()  # one group holds both sets
     assert "select=1:ncpus=2:mem=" in submitted
     assert "walltime=360 " in submitted  # two rounds of three minutes
 

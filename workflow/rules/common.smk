@@ -4,4 +4,6 @@ def earlier_download(wildcards):
 
 
 def prepared_structures(wildcards):
-    return build.prepared(checkpoints.fetch_structures.get(set=wildcards.set).output.fetched)
+    """It waits for every set: a later checkpoint would make Snakemake submit running groups a second time."""
+    fetched = {name: checkpoints.fetch_structures.get(set=name).output.fetched for name in build.sets}
+    return build.prepared(fetched[wildcards.set])

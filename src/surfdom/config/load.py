@@ -41,7 +41,7 @@ def _load(user: Config, bases: list[Path]) -> Config:
         _check_not_rewritten(table, Path("results/datasets/lock.tsv"))
         config = merged([defaults, locked_settings(Path(table)), user])
         check_schema(config)
-    _settle_sources(config, user)
+    _settle_sources(config, user, defaults)
     _settle_paths(config, bases)
     _settle_families(config, user)
     settle_methods(config, "methods" in user)
@@ -52,14 +52,14 @@ def _load(user: Config, bases: list[Path]) -> Config:
     return config
 
 
-def _settle_sources(config: Config, user: Config) -> None:
+def _settle_sources(config: Config, user: Config, defaults: Config) -> None:
     """Drop the defaults that belong to the paper's build where the user brings their own chains."""
     catalog, queries = config["catalog"], config["queries"]
     given = {section: user.get(section, {}) for section in ("catalog", "queries", "training")}
     for section in ("catalog", "queries"):
         if given[section].get("table") and "source" not in given[section]:
             config[section]["source"] = "table"
-    if catalog["source"] in ("table", "lock"):
+    if catalog["source"] in ("table", "lock") and catalog["source"] != defaults["catalog"]["source"]:
         config["families"] = user.get("families", [])
         config["training"]["families"] = given["training"].get("families", [])
         if queries["source"] == "paper" and "source" not in given["queries"]:

@@ -33,7 +33,7 @@ class Build:
         self.entrants = {(entrant.track, file_name(entrant.name)): entrant for entrant in entrants(config)}
         self.matrices = [paths.MATRIX.format(track=track, method=name) for track, name in self.entrants]
         needs_labels = any(self._learns_from(entrant) == "training" for entrant in self.entrants.values())
-        sets = ["datasets", "training"] if needs_labels else ["datasets"]
+        self.sets = sets = ["datasets", "training"] if needs_labels else ["datasets"]
 
         queries = [config["queries"]["table"]] if config["queries"]["table"] else []
         self.catalog_tables = [*map(str, catalog_files(config["catalog"])), *queries]
