@@ -1,5 +1,6 @@
 import gzip
 import json
+import os
 import shutil
 
 import pytest
@@ -145,3 +146,16 @@ def test_a_users_own_methods_as_the_manual_shows_them(tmp_path):
     assert "=1+1 scores far below chance" in result.stdout
     scores = read_tsv(tmp_path / "results/scores/summary.tsv", ["nn"]).groupby("method")["nn"].first()
     assert scores[["area", *names]].tolist() == [1, 1, 0, 1, 1]
+
+    (tmp_path / "my matrix.tsv").write_text("0 0 0 0\n0 0 0 0\n")
+    os.utime(tmp_path / "my matrix.tsv", (0, 0))  # as when an older file is moved into its place
+    assert len(steps(surfdom(*build, cwd=tmp_path))) == len(names) + 1
+
+
+def test_a_supplied_model_stands_in_for_training(tmp_path):
+    surfdom("build", "scores", cwd=project(tmp_path, methods=["appfd"]))
+    matrix = (tmp_path / "results/matrices/shape/appfd.tsv").read_text()
+    shutil.move(tmp_path / "results/models/shape/appfd", tmp_path / "my model")
+    project(tmp_path, methods=["appfd"], models=[{"method": "appfd", "folder": "my model"}])
+    assert steps(surfdom("build", "scores", cwd=tmp_path)) == {"Ranking with appfd (shape)", "Scoring"}
+    assert (tmp_path / "results/matrices/shape/appfd.tsv").read_text() == matrix

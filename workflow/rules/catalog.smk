@@ -27,6 +27,7 @@ rule select_benchmark:
         "../../envs/surfdom.yaml"
     params:
         settings=build.benchmark_selection,
+        local_files=build.local_tables,
         code=paths.SELECTION_CODE,
     message:
         "Selecting chains"
@@ -47,6 +48,7 @@ rule select_training:
         "../../envs/surfdom.yaml"
     params:
         settings=build.training_selection,
+        local_files=build.local_tables,
         code=paths.SELECTION_CODE,
     message:
         "Selecting chains for training"

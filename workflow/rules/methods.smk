@@ -41,6 +41,7 @@ rule compare_surfaces:
         runtime=needs.more_on_retry(build.needs.comparison_minutes),
     params:
         entrant=build.entrant_settings,
+        local_files=build.local_entrant_files,
         code=build.entrant_code,
     message:
         "Ranking with {wildcards.method} ({wildcards.track})"

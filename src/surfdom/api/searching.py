@@ -7,24 +7,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 
 from surfdom.api.inputs import Input, each_chain, list_inputs, mesh_file
-from surfdom.common import ply
-from surfdom.common.chain import read_pqr
+from surfdom.api.superposing import write_superposed
 from surfdom.common.errors import InputError
-from surfdom.common.files import file_name, write_bytes, write_text
-from surfdom.common.mesh import Mesh
 from surfdom.config.layers import preparation_settings
-from surfdom.methods.fit import Fit, Match, match_values
+from surfdom.methods.fit import Fit, Match
 from surfdom.methods.registry import method_info
 from surfdom.methods.runner import Progress, Runner, no_progress
 from surfdom.surface.checks import read_surface
 
 _MOTION = [*(f"r{row}{column}" for row in "123" for column in "123"), "tx", "ty", "tz"]
-_UNMATCHED, _MATCHED = np.array([225, 225, 225]), np.array([0, 130, 90])
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,10 +81,10 @@ def search(
         table = table.join(pd.DataFrame(map(_columns, matches)))
         table.insert(3, "e_value", table["p_value"] * len(table))
         for rank, at in enumerate(_best_first(table).index[: top if superposed else 0], 1):
-            stem = (
-                f"{rank}_{file_name(Path(found[at][0].name).name.replace('.', '_').replace(':', '_'))[:150]}"
+            name = f"{rank}_{Path(found[at][0].name).name}"
+            write_superposed(
+                Path(superposed or ""), name, query_file, asked.is_structure, matches[at], theirs[at]
             )
-            _write_superposed(Path(superposed or ""), stem, asked, query_file, matches[at], theirs[at])
     else:
         with tempfile.TemporaryDirectory(prefix="surfdom-") as scratch:
             if info.learns_from != "nothing" and model is None:
@@ -137,15 +132,3 @@ def _columns(match: Match) -> dict[str, float]:
         name: getattr(match, name) for name in ("dissimilarity", "p_value", "matched_share", "agreement")
     }
     return scores | dict(zip(_MOTION, [*match.rotation.ravel(), *match.translation], strict=True))
-
-
-def _write_superposed(folder: Path, stem: str, query: Input, file: Path, match: Match, target: dict) -> None:
-    moved = read_surface(file).moved(match.rotation, match.translation)
-    values = match_values(moved, target)
-    colours = np.rint(_UNMATCHED + values[:, None] * (_MATCHED - _UNMATCHED))
-    write_bytes(
-        folder / f"{stem}.ply", ply.encode_coloured(Mesh(moved.vertices, moved.faces, values), colours)
-    )
-    if query.is_structure:
-        atoms = read_pqr(file.with_name("protonated.pqr")).moved(match.rotation, match.translation)
-        write_text(folder / f"{stem}.pdb", atoms.pdb_text(author_numbers=True))

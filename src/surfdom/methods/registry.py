@@ -87,7 +87,7 @@ METHODS: dict[str, MethodInfo] = {
     ),
     "pwksm": MethodInfo(
         "pwksm:Pwksm",
-        ("pwksm", "field.py"),
+        ("pwksm", "field.py", "../common/meshlab.py", "../surface/geometry.py"),
         options={"vertices": Option(3000, 500, 20_000)},
         cpu_s_per_surface=0.7,
         cpu_s_per_pair=0.02,

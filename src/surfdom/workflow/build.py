@@ -6,7 +6,7 @@ They are functions, because Snakemake would look for wildcards in a plain JSON s
 
 import json
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -33,20 +33,26 @@ class Build:
         self.entrants = {(entrant.track, file_name(entrant.name)): entrant for entrant in entrants(config)}
         self.matrices = [paths.MATRIX.format(track=track, method=name) for track, name in self.entrants]
         needs_labels = any(self._learns_from(entrant) == "training" for entrant in self.entrants.values())
-        self.sets = sets = ["datasets", "training"] if needs_labels else ["datasets"]
+        self.sets = ["datasets", "training"] if needs_labels else ["datasets"]
 
         queries = [config["queries"]["table"]] if config["queries"]["table"] else []
         self.catalog_tables = [*map(str, catalog_files(config["catalog"])), *queries]
         # Each target lists the checkpoints before it; Snakemake would otherwise not notice that one is stale.
-        self.plans = [paths.SELECTION, *(paths.PLAN.format(set=name) for name in sets)]
-        self.downloads = [*self.plans, *(paths.FETCHED.format(set=name) for name in sets)]
+        self.plans = [paths.SELECTION, *(paths.PLAN.format(set=name) for name in self.sets)]
+        self.downloads = [*self.plans, *(paths.FETCHED.format(set=name) for name in self.sets)]
         contents = ["manifest.json", "queries.tsv", "collection.tsv", "structures", *config["tracks"]]
-        self.datasets = [*self.downloads, *(f"results/{name}/{part}" for name in sets for part in contents)]
+        self.datasets = [
+            *self.downloads,
+            *(f"results/{name}/{part}" for name in self.sets for part in contents),
+        ]
         self.scores = [*self.datasets, *self.matrices, *paths.SCORE_TABLES.values()]
         self.everything = [*self.scores, paths.REPORT]
 
     def catalog_url(self, wildcards: Any) -> str | None:
         return catalog_files(self.config["catalog"]).get(CACHE / wildcards.source / wildcards.name)
+
+    def local_tables(self, wildcards: Any) -> str:
+        return _fingerprint(table for table in self.catalog_tables if not Path(table).is_relative_to(CACHE))
 
     def benchmark_selection(self, wildcards: Any) -> str:
         settings = {key: self.config[key] for key in ("catalog", "families", "composites", "queries")}
@@ -58,15 +64,11 @@ class Build:
         return json.dumps({key: self.config[key] for key in ("catalog", "families", "queries", "training")})
 
     def local_structures(self, wildcards: Any) -> str:
-        """A fingerprint of the user's own files, whose edits a build should notice.
-
-        As inputs they would be known too late: Snakemake would already have planned on the old checksums.
-        """
+        """As inputs these would be known too late, when Snakemake had planned on their old checksums."""
         folders = [source for source in self.config["structures"]["sources"] if not is_url(source)]
         items = stored(paths.PLAN.format(set=wildcards.set)).get("items", [])
         files = (item["file"] or find_on_disk(folders, item["pdb_id"]) for item in items)
-        found = (Path(file).stat() for file in files if file and Path(file).exists())
-        return short_digest([(status.st_size, status.st_mtime_ns) for status in found])
+        return _fingerprint(filter(None, files))
 
     def fetching(self, wildcards: Any) -> str:
         return json.dumps({key: self.config["structures"][key] for key in ("sources", "max_excluded_share")})
@@ -112,6 +114,10 @@ class Build:
             return sorted(map(str, Path(supplied).glob("*.safetensors")))
         return list(filter(None, [self._model(entrant)]))
 
+    def local_entrant_files(self, wildcards: Any) -> str:
+        is_ours = self._learns_from(self._entrant(wildcards)) != "nothing"
+        return _fingerprint([] if is_ours else self.entrant_files(wildcards))
+
     def scoring(self, wildcards: Any) -> str:
         listed = [
             {"method": entrant.name, "track": entrant.track, "kind": entrant.kind, "file": matrix}
@@ -137,3 +143,9 @@ class Build:
         if self._learns_from(entrant) == "nothing":
             return supplied_model(self.config, entrant.name, entrant.track)
         return paths.MODEL.format(track=entrant.track, method=entrant.name)
+
+
+def _fingerprint(files: Iterable[str | Path]) -> str:
+    """Changes when a user's file does, even for an older one, which Snakemake by itself would pass over."""
+    found = (Path(file).stat() for file in files if Path(file).exists())
+    return short_digest([(status.st_size, status.st_mtime_ns) for status in found])
