@@ -16,9 +16,9 @@ from scipy.spatial.transform import Rotation
 
 from surfdom import api
 from surfdom.catalog.pfam import read_pfam
-from surfdom.common.chain import read_pqr
-from surfdom.common.meshio import read_mesh, write_mesh
 from surfdom.dataset.layout import Dataset
+from surfdom.formats.meshes import read_mesh, write_mesh
+from surfdom.formats.pqr import read_pqr
 from surfdom.methods.runner import Runner
 from surfdom.references.alignment import Trace, tm_score
 

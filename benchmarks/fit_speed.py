@@ -9,7 +9,7 @@ from pathlib import Path
 
 from measuring import SURFDOM, cost_of
 
-from surfdom.common.programs import limit_threads
+from surfdom.system.programs import limit_threads
 
 
 def timed(work: Callable[[], object]) -> tuple[float, float]:

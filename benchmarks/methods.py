@@ -5,7 +5,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from surfdom.common.programs import limit_threads
+from surfdom.system.programs import limit_threads
 
 EVERY = 6  # of the collection, in order of size
 

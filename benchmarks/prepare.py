@@ -13,12 +13,12 @@ from measuring import SHARED, SURFDOM, corpus_file, cost_of
 from pdb2pqr.inputgen import Input
 from pdb2pqr.psize import Psize
 
-from surfdom.common.chain import read_pqr
-from surfdom.common.meshio import read_mesh
 from surfdom.config.layers import preparation_settings
 from surfdom.dataset.recipe import Recipe
 from surfdom.electrostatics.apbs import APBS
 from surfdom.electrostatics.grid import PotentialMap
+from surfdom.formats.meshes import read_mesh
+from surfdom.formats.pqr import read_pqr
 from surfdom.surface.edt import edt_surface
 from surfdom.surface.edtsurf import EDTSURF
 

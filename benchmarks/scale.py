@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 from measuring import SURFDOM, cost_of
 
-from surfdom.common.install import BUNDLE, RESOURCES
 from surfdom.evaluation.matrices import write_matrix
+from surfdom.system.install import BUNDLE, RESOURCES
 
 sys.path.append(str(BUNDLE / "tests"))
 RNG = np.random.default_rng(0)

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from surfdom.common.programs import limit_threads
+from surfdom.system.programs import limit_threads
 
 limit_threads(1)
 settings.register_profile(

@@ -3,11 +3,11 @@
 import pandas as pd
 from shapes import lumpy
 
-from surfdom.common.files import write_json
-from surfdom.common.mesh import Mesh
-from surfdom.common.meshio import write_mesh
-from surfdom.common.tables import write_tsv
 from surfdom.dataset.layout import load_dataset
+from surfdom.datatypes.mesh import Mesh
+from surfdom.formats.meshes import write_mesh
+from surfdom.formats.tables import write_tsv
+from surfdom.system.files import write_json
 
 
 def make_dataset(folder, queries, labels, composites=None, own=None, with_meshes=False):

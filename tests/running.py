@@ -9,7 +9,7 @@ import sys
 import yaml
 from structures import demo_file
 
-from surfdom.common.files import sha256
+from surfdom.system.files import sha256
 
 COMMAND = [sys.executable, "-P", "-m", "surfdom"]
 LABELS = [

@@ -2,7 +2,7 @@
 
 import gzip
 
-from surfdom.common.install import RESOURCES
+from surfdom.system.install import RESOURCES
 
 FOLDER = RESOURCES / "demo/structures"
 

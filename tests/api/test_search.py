@@ -8,9 +8,9 @@ from shapes import lumpy, random_motion, scaled
 from structures import atom_lines, demo_file, name, position, put, shifted, text_of
 
 from surfdom.api import SurfdomError, search
-from surfdom.common.mesh import Mesh
-from surfdom.common.meshio import read_mesh, write_mesh
-from surfdom.common.tables import read_tsv
+from surfdom.datatypes.mesh import Mesh
+from surfdom.formats.meshes import read_mesh, write_mesh
+from surfdom.formats.tables import read_tsv
 
 
 def test_the_command_on_structures_and_meshes(tmp_path):

@@ -10,9 +10,9 @@ from surfdom.catalog.planning import plan_benchmark, plan_training
 from surfdom.catalog.rows import as_rows
 from surfdom.catalog.selection import merge_chains, select
 from surfdom.catalog.user_tables import read_user_rows
-from surfdom.common.errors import InputError
 from surfdom.config.layers import read_config
 from surfdom.config.load import load_config
+from surfdom.errors import InputError
 
 TABLE = """pdb_id chain uniprot pfam start end method resolution
 1aaa A P1 PF00001 1 50 X-ray 2.5

@@ -2,12 +2,12 @@ import re
 
 import pytest
 
-from surfdom.common.errors import InputError
-from surfdom.common.install import BUNDLE
 from surfdom.config.layers import read_config
 from surfdom.config.load import load_config
 from surfdom.config.schema import schema
+from surfdom.errors import InputError
 from surfdom.methods.registry import METHODS, MethodInfo
+from surfdom.system.install import BUNDLE
 
 
 def test_the_defaults_are_the_papers_build():

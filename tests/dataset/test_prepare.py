@@ -9,7 +9,7 @@ from running import checksums, failure, surfdom
 from structures import atom_lines, name, number, put, shifted, text_of
 
 from surfdom.api import prepare
-from surfdom.common.errors import StructureError
+from surfdom.errors import StructureError
 from surfdom.methods.zernike import descriptor
 from surfdom.surface.edtsurf import EDTSURF
 

@@ -4,11 +4,11 @@ from shapes import sphere
 from structures import demo_file
 
 from surfdom.api import prepare
-from surfdom.common.chain import Chain
-from surfdom.common.errors import ProgramError
+from surfdom.datatypes.chain import Chain
 from surfdom.electrostatics.apbs import solve
 from surfdom.electrostatics.multivalue import MULTIVALUE
 from surfdom.electrostatics.settings import ElectrostaticsSettings
+from surfdom.errors import ProgramError
 
 BJERRUM_IN_VACUUM = 560.46  # e² / (4π ε₀ kT) in Å at 298.15 K
 ION = Chain(

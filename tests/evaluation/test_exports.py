@@ -5,8 +5,8 @@ import pytest
 from labelled import make_dataset
 from running import failure, surfdom
 
-from surfdom.common.meshio import read_mesh
-from surfdom.common.tables import read_tsv
+from surfdom.formats.meshes import read_mesh
+from surfdom.formats.tables import read_tsv
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from surfdom.common.errors import InputError
+from surfdom.errors import InputError
 from surfdom.evaluation.matrices import read_matrix, write_matrix
 
 

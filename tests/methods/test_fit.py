@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from shapes import lumpy, random_motion, sphere
 
 from surfdom.api import compare, match
-from surfdom.common import meshlab
-from surfdom.common.mesh import Mesh
+from surfdom.datatypes.mesh import Mesh
+from surfdom.formats import meshlab
 from surfdom.methods.field import Grid
 from surfdom.methods.fit import scan
 from surfdom.methods.fit.null_model import NullModel

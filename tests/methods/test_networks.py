@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from shapes import lumpy, scaled
 
-from surfdom.common.errors import InputError
-from surfdom.common.mesh import Mesh
+from surfdom.datatypes.mesh import Mesh
+from surfdom.errors import InputError
 from surfdom.methods.base import Examples
 from surfdom.methods.registry import create_method
 

@@ -4,7 +4,7 @@ from scipy.spatial import KDTree
 from scipy.stats import wasserstein_distance
 from shapes import lumpy, random_motion, scaled, sphere, torus
 
-from surfdom.common.mesh import Mesh
+from surfdom.datatypes.mesh import Mesh
 from surfdom.methods.pwksm import cumulative_maps, map_scores
 from surfdom.methods.pwksm.projection import POLES, conformal_sphere, planar_maps
 from surfdom.methods.pwksm.remeshing import is_sphere_like, light_copy, sphere_like_skin

@@ -6,7 +6,7 @@ from scipy.special import eval_jacobi, sph_harm_y
 from shapes import lumpy, random_motion, scaled, sphere
 
 from surfdom.api import compare
-from surfdom.common.mesh import Mesh
+from surfdom.datatypes.mesh import Mesh
 from surfdom.methods.zernike import INDICES, descriptor, invariants
 
 

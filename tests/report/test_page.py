@@ -3,7 +3,7 @@ from browser import CHROMIUM, opened
 from labelled import make_dataset
 from running import surfdom
 
-from surfdom.common.tables import read_tsv
+from surfdom.formats.tables import read_tsv
 
 NAMES = ["<script>alert(1)</script>", "=1+1", "a b/c", "_$\\frac$"]
 

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from structures import as_mmcif, atom_lines, name, number, position, put, shifted, text_of
 
-from surfdom.common.errors import StructureError
-from surfdom.common.residues import ResidueRange
+from surfdom.datatypes.residues import ResidueRange
+from surfdom.errors import StructureError
 from surfdom.structure.clean import clean
 from surfdom.structure.read import parse_entry, read_content
 from surfdom.structure.repair import repair

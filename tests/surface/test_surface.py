@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from scipy import ndimage
 from shapes import sphere
 
-from surfdom.common.chain import Chain
-from surfdom.common.errors import InputError, StructureError
-from surfdom.common.mesh import Mesh
+from surfdom.datatypes.chain import Chain
+from surfdom.datatypes.mesh import Mesh
+from surfdom.errors import InputError, StructureError
 from surfdom.surface import voxels
 from surfdom.surface.checks import check_surface, read_surface
 from surfdom.surface.edt import edt_surface, excluded_solid

@@ -9,10 +9,10 @@ from server import serving
 from structures import atom_lines, number, text_of
 
 from surfdom.api import load_dataset
-from surfdom.common.install import BUNDLE, RESOURCES
-from surfdom.common.tables import read_tsv
 from surfdom.electrostatics.multivalue import MULTIVALUE
+from surfdom.formats.tables import read_tsv
 from surfdom.surface.edtsurf import EDTSURF
+from surfdom.system.install import BUNDLE, RESOURCES
 
 FAMILIES = [{"name": "<script>", "pfam": ["PF00096"]}, {"name": "=1+1", "pfam": ["PF00020"]}]
 

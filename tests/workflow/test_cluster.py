@@ -5,10 +5,10 @@ from types import SimpleNamespace
 
 from running import LABELS, checksums, project, surfdom
 
-from surfdom.common.files import write_json
-from surfdom.common.install import BUNDLE
 from surfdom.config.load import load_config
 from surfdom.methods.registry import METHODS
+from surfdom.system.files import write_json
+from surfdom.system.install import BUNDLE
 from surfdom.workflow.needs import Needs, more_on_retry
 
 QUICK = ("--cores", 2, "--seconds-between-status-checks", 1)

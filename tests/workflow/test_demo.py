@@ -10,10 +10,10 @@ from browser import CHROMIUM, opened
 from running import steps, surfdom
 
 from surfdom.api import load_dataset
-from surfdom.common.install import BUNDLE
-from surfdom.common.meshio import read_mesh
-from surfdom.common.tables import read_tsv
+from surfdom.formats.meshes import read_mesh
+from surfdom.formats.tables import read_tsv
 from surfdom.methods.registry import METHODS
+from surfdom.system.install import BUNDLE
 
 pytestmark = pytest.mark.xdist_group("demo")
 

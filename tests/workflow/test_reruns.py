@@ -3,7 +3,7 @@ import shutil
 from running import LABELS, project, steps, surfdom
 from structures import atom_lines, text_of
 
-from surfdom.common.install import BUNDLE
+from surfdom.system.install import BUNDLE
 
 SCORING = {"Ranking with volume (shape)", "Scoring"}
 

@@ -8,9 +8,9 @@ if TYPE_CHECKING:
     from surfdom.api.preparing import prepare
     from surfdom.api.scoring import score
     from surfdom.api.searching import search
-    from surfdom.common.errors import SurfdomError
-    from surfdom.common.mesh import Mesh
     from surfdom.dataset.layout import load_dataset
+    from surfdom.datatypes.mesh import Mesh
+    from surfdom.errors import SurfdomError
 
 __all__ = [
     "Mesh",
@@ -25,8 +25,8 @@ __all__ = [
 ]
 # Imported on first use, so that preparing a structure does not wait for Numba and pandas.
 _HOMES = {
-    "Mesh": "common.mesh",
-    "SurfdomError": "common.errors",
+    "Mesh": "datatypes.mesh",
+    "SurfdomError": "errors",
     "load_dataset": "dataset.layout",
     "prepare": "api.preparing",
     "score": "api.scoring",

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from surfdom.common.errors import InputError
-from surfdom.common.mesh import Mesh
+from surfdom.datatypes.mesh import Mesh
+from surfdom.errors import InputError
 from surfdom.methods.base import Description, Method
 from surfdom.methods.fit import Fit, Match
 from surfdom.methods.registry import create_method, method_info

@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from surfdom.api.preparing import prepare
-from surfdom.common.errors import InputError, StructureError
-from surfdom.common.files import STRUCTURE_ENDING, sha256, short_digest
-from surfdom.common.install import source_digest
-from surfdom.common.meshio import MESH_SUFFIXES
 from surfdom.dataset.layout import find_dataset, load_dataset
 from surfdom.dataset.recipe import PREPARATION_CODE, recipe_keys
+from surfdom.errors import InputError, StructureError
+from surfdom.formats.meshes import MESH_SUFFIXES
 from surfdom.structure.polymer import protein_chains
 from surfdom.structure.read import parse_entry, read_content
+from surfdom.system.files import STRUCTURE_ENDING, sha256, short_digest
+from surfdom.system.install import source_digest
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from surfdom.common.errors import InputError, StructureError
-from surfdom.common.residues import ResidueRange
 from surfdom.config.layers import preparation_settings
 from surfdom.dataset.prepare import Prepared, prepare_chain, save_failure
 from surfdom.dataset.recipe import Recipe
+from surfdom.datatypes.residues import ResidueRange
+from surfdom.errors import InputError, StructureError
 
 
 def prepare(

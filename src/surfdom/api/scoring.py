@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from surfdom.common.errors import InputError
 from surfdom.dataset.layout import Dataset
+from surfdom.errors import InputError
 from surfdom.evaluation import scores
 from surfdom.evaluation.blind import blind_ids
 from surfdom.evaluation.matrices import read_matrix

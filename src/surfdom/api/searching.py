@@ -12,8 +12,8 @@ from joblib import Parallel, delayed
 
 from surfdom.api.inputs import Input, each_chain, list_inputs, mesh_file
 from surfdom.api.superposing import write_superposed
-from surfdom.common.errors import InputError
 from surfdom.config.layers import preparation_settings
+from surfdom.errors import InputError
 from surfdom.methods.fit import Fit, Match
 from surfdom.methods.registry import method_info
 from surfdom.methods.runner import Progress, Runner, no_progress

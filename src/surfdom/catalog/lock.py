@@ -7,10 +7,10 @@ from typing import Any
 import pandas as pd
 
 from surfdom.catalog.plan import Item, Plan
-from surfdom.common.errors import InputError
-from surfdom.common.files import sha256
-from surfdom.common.residues import is_residue_number
-from surfdom.common.tables import read_user_table, write_tsv
+from surfdom.datatypes.residues import is_residue_number
+from surfdom.errors import InputError
+from surfdom.formats.tables import read_user_table, write_tsv
+from surfdom.system.files import sha256
 
 _ITEM = ["role", "pdb_id", "chain", "start", "end", "classes", "uniprot", "method"]
 _LOCKED = ["id", "file_sha256", "atoms_sha256"]

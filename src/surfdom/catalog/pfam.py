@@ -8,7 +8,7 @@ import pandas as pd
 
 from surfdom.catalog.ids import entry_id
 from surfdom.catalog.rows import archive_text, as_rows
-from surfdom.common.errors import InputError
+from surfdom.errors import InputError
 
 _MISSING = re.compile(r"\t(?:NULL|\\N| +)(?=[\t\n])")
 

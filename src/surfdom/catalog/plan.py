@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from surfdom.common.files import file_name, read_json, write_text
-from surfdom.common.residues import ResidueRange
+from surfdom.datatypes.residues import ResidueRange
+from surfdom.system.files import file_name, read_json, write_text
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,8 @@ from surfdom.catalog.selection import CHAIN, Selection, check_families_found, me
 from surfdom.catalog.sifts import read_sifts
 from surfdom.catalog.sources import catalog_files
 from surfdom.catalog.user_tables import read_user_rows
-from surfdom.common.errors import InputError
-from surfdom.common.files import sha256
+from surfdom.errors import InputError
+from surfdom.system.files import sha256
 
 Config = Mapping[str, Any]
 Families = dict[str, list[str]]

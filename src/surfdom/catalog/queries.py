@@ -7,7 +7,7 @@ import pandas as pd
 
 from surfdom.catalog.selection import CHAIN, Selection, protein_of
 from surfdom.catalog.user_tables import read_user_rows
-from surfdom.common.errors import InputError
+from surfdom.errors import InputError
 
 
 def best_queries(

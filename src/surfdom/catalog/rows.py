@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from surfdom.common.errors import InputError
-from surfdom.common.files import read_uncompressed
+from surfdom.errors import InputError
+from surfdom.system.files import read_uncompressed
 
 # All text, empty where unknown, except for `resolution` in Å, which is NaN where unknown.
 COLUMNS = ["pfam", "uniprot", "pdb_id", "chain", "resolution", "method", "start", "end", "file"]

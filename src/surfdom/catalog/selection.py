@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from surfdom.common.errors import InputError
+from surfdom.errors import InputError
 
 CHAIN = ["pdb_id", "chain"]
 _BEST_FIRST = ["resolution", "pdb_id", "chain"]

@@ -9,7 +9,7 @@ import pandas as pd
 
 from surfdom.catalog.ids import entry_id
 from surfdom.catalog.rows import archive_text, as_rows
-from surfdom.common.errors import InputError
+from surfdom.errors import InputError
 
 _NAMES = {"PDB": "pdb_id", "CHAIN": "chain", "PFAM_ACCESSION": "pfam", "UNIPROT_ACCESSION": "uniprot"}
 _ENDS = [

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from surfdom.common.files import is_url, short_digest
+from surfdom.system.files import is_url, short_digest
 
 _FILES = {
     "pfam": [("pfam_url", "database_files/pdb_pfamA_reg.txt.gz"), ("pfam_url", "database_files/pdb.txt.gz")],

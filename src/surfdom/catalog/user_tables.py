@@ -9,10 +9,10 @@ import pandas as pd
 
 from surfdom.catalog.ids import entry_id, family_label
 from surfdom.catalog.rows import COLUMNS, as_rows
-from surfdom.common.errors import InputError
-from surfdom.common.files import structure_stem
-from surfdom.common.residues import is_residue_number
-from surfdom.common.tables import read_user_table
+from surfdom.datatypes.residues import is_residue_number
+from surfdom.errors import InputError
+from surfdom.formats.tables import read_user_table
+from surfdom.system.files import structure_stem
 
 _ALIASES = {
     **dict.fromkeys(("pdb", "pdbid", "entry", "structure"), "pdb_id"),

@@ -1,11 +1,11 @@
 """What is installed, and how to get what is not."""
 
 from surfdom import __version__
-from surfdom.common import meshlab
-from surfdom.common.errors import ProgramError
 from surfdom.dataset.tools import LIBRARIES, library_version, program_version
 from surfdom.electrostatics.apbs import APBS
 from surfdom.electrostatics.multivalue import MULTIVALUE
+from surfdom.errors import ProgramError
+from surfdom.formats import meshlab
 from surfdom.methods.registry import INSTALL_TORCH
 from surfdom.surface.edtsurf import EDTSURF
 

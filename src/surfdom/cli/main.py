@@ -10,11 +10,11 @@ import typer
 from typer import Argument, Option
 
 from surfdom import __version__
-from surfdom.common.errors import InputError
-from surfdom.common.failure import one_line_errors
-from surfdom.common.files import STRUCTURE_ENDING
-from surfdom.common.install import RESOURCES
-from surfdom.common.programs import limit_threads
+from surfdom.errors import InputError
+from surfdom.system.failure import one_line_errors
+from surfdom.system.files import STRUCTURE_ENDING
+from surfdom.system.install import RESOURCES
+from surfdom.system.programs import limit_threads
 
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -136,9 +136,9 @@ def search(
     limit_threads(1)
     from surfdom.api import searching
     from surfdom.cli.searching import hit_lines, progress_bars
-    from surfdom.common.meshio import MESH_SUFFIXES
-    from surfdom.common.tables import write_tsv
     from surfdom.config.layers import preparation_settings
+    from surfdom.formats.meshes import MESH_SUFFIXES
+    from surfdom.formats.tables import write_tsv
 
     if out.is_dir() or out.suffix.lower() in MESH_SUFFIXES or STRUCTURE_ENDING.search(out.name):
         raise InputError(f"{out}: --out should name a table, such as hits.tsv")

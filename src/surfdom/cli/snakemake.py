@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from surfdom.cli.progress import BuildProgress
-from surfdom.common.install import BUNDLE
 from surfdom.config.layers import DEFAULTS, read_config
+from surfdom.system.install import BUNDLE
 from surfdom.workflow import LAUNCH_VARIABLE
 
 TARGETS = ("catalog", "fetch", "datasets", "scores", "all")

@@ -6,9 +6,9 @@ from typing import Any
 
 import yaml
 
-from surfdom.common.errors import InputError
-from surfdom.common.files import read_text
-from surfdom.common.install import BUNDLE
+from surfdom.errors import InputError
+from surfdom.system.files import read_text
+from surfdom.system.install import BUNDLE
 
 DEFAULTS = BUNDLE / "config.yaml"
 MAX_CONFIG_MB = 5

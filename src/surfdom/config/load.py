@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from surfdom.catalog.ids import family_label
-from surfdom.common.errors import InputError
-from surfdom.common.files import file_name, is_url
-from surfdom.common.install import RESOURCES
 from surfdom.config.layers import DEFAULTS, merged, read_config
 from surfdom.config.methods import settle_methods
 from surfdom.config.schema import check_schema
+from surfdom.errors import InputError
+from surfdom.system.files import file_name, is_url
+from surfdom.system.install import RESOURCES
 
 Config = dict[str, Any]
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from surfdom.common.errors import InputError
 from surfdom.config.schema import suggestion
+from surfdom.errors import InputError
 from surfdom.methods.registry import INSTALL_TORCH, METHODS, check_options, check_usable
 
 REFERENCES = ("tmalign",)

@@ -11,8 +11,8 @@ from typing import Any
 import yaml
 from jsonschema import Draft202012Validator, ValidationError
 
-from surfdom.common.errors import InputError
-from surfdom.common.install import BUNDLE
+from surfdom.errors import InputError
+from surfdom.system.install import BUNDLE
 
 _TYPES = {
     "object": "a mapping",

@@ -10,12 +10,12 @@ import pandas as pd
 
 from surfdom.catalog.lock import write_lock
 from surfdom.catalog.plan import Item, Plan
-from surfdom.common.errors import InputError
-from surfdom.common.files import atomic_path, read_json, sha256
-from surfdom.common.tables import write_tsv
 from surfdom.dataset.exclusions import check_losses
 from surfdom.dataset.layout import mesh_path, structure_path
 from surfdom.dataset.manifest import write_manifest
+from surfdom.errors import InputError
+from surfdom.formats.tables import write_tsv
+from surfdom.system.files import atomic_path, read_json, sha256
 
 _IDENTITY = ["pdb_id", "chain", "uniprot", "start", "end", "method", "resolution"]
 _EXCLUDED = ["pdb_id", "chain", "stage", "reason"]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from surfdom.catalog.plan import Plan
-from surfdom.common.errors import InputError
+from surfdom.errors import InputError
 
 
 def check_losses(plan: Plan, records: Mapping[str, Mapping[str, Any]], max_share: float) -> None:

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from surfdom.catalog.plan import Plan
-from surfdom.common.errors import StructureError
 from surfdom.dataset.exclusions import check_losses
+from surfdom.errors import StructureError
 from surfdom.structure.fetch import Fetcher
 from surfdom.structure.read import parse_entry, read_content
 

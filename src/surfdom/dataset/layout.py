@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from surfdom.common.errors import InputError
-from surfdom.common.files import read_json
-from surfdom.common.tables import read_tsv
+from surfdom.errors import InputError
+from surfdom.formats.tables import read_tsv
+from surfdom.system.files import read_json
 
 FORMAT_VERSION = 1
 Role = Literal["queries", "collection"]

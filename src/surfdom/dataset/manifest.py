@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from surfdom.catalog.plan import Plan
-from surfdom.common.files import sha256, write_json
 from surfdom.dataset.layout import FORMAT_VERSION, open_manifest
 from surfdom.dataset.recipe import Recipe
 from surfdom.dataset.tools import versions
+from surfdom.system.files import sha256, write_json
 
 
 def write_manifest(

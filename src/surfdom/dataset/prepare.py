@@ -9,16 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from surfdom.common.chain import Chain, write_pqr
-from surfdom.common.costs import Stopwatch
-from surfdom.common.errors import ProgramError
-from surfdom.common.files import sha256, write_json
-from surfdom.common.mesh import Mesh
-from surfdom.common.meshio import write_mesh
-from surfdom.common.residues import ResidueRange
 from surfdom.dataset.recipe import Recipe
+from surfdom.datatypes.chain import Chain
+from surfdom.datatypes.mesh import Mesh
+from surfdom.datatypes.residues import ResidueRange
 from surfdom.electrostatics.apbs import solve
 from surfdom.electrostatics.multivalue import sample_with_multivalue
+from surfdom.errors import ProgramError
+from surfdom.formats.meshes import write_mesh
+from surfdom.formats.pqr import write_pqr
 from surfdom.structure.clean import clean
 from surfdom.structure.protonate import protonate
 from surfdom.structure.read import parse_entry, read_content
@@ -26,6 +25,8 @@ from surfdom.structure.repair import repair
 from surfdom.surface.checks import check_surface
 from surfdom.surface.edt import edt_surface
 from surfdom.surface.edtsurf import edtsurf_surface
+from surfdom.system.costs import Stopwatch
+from surfdom.system.files import sha256, write_json
 
 FAR = 500.0  # Å
 OUTPUTS = ("status.json", "shape.ply", "electro.ply", "protonated.pqr")

@@ -6,20 +6,20 @@ from typing import Any
 
 import numpy as np
 
-from surfdom.common.programs import Program
 from surfdom.electrostatics.apbs import APBS
 from surfdom.electrostatics.multivalue import MULTIVALUE
 from surfdom.electrostatics.settings import ElectrostaticsSettings
 from surfdom.structure.protonate import ProtonationSettings
 from surfdom.surface.edtsurf import EDTSURF
 from surfdom.surface.settings import SurfaceSettings
+from surfdom.system.programs import Program
 
 # An edit to one of these outdates prepared structures.
 PREPARATION_CODE = (
-    "common/chain.py",
-    "common/mesh.py",
-    "common/ply.py",
-    "common/residues.py",
+    "datatypes/chain.py",
+    "datatypes/mesh.py",
+    "formats/ply.py",
+    "datatypes/residues.py",
     "structure",
     "surface",
     "electrostatics",

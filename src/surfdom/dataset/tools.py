@@ -7,8 +7,8 @@ from importlib import metadata
 from pathlib import Path
 
 from surfdom import __version__
-from surfdom.common.files import sha256
-from surfdom.common.programs import Program
+from surfdom.system.files import sha256
+from surfdom.system.programs import Program
 
 LIBRARIES = (
     "biopython",

@@ -6,11 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from surfdom.common.chain import Chain, write_pqr
-from surfdom.common.errors import ProgramError
-from surfdom.common.programs import Program, last_line
+from surfdom.datatypes.chain import Chain
 from surfdom.electrostatics.grid import PotentialMap
 from surfdom.electrostatics.settings import Box, ElectrostaticsSettings
+from surfdom.errors import ProgramError
+from surfdom.formats.pqr import write_pqr
+from surfdom.system.programs import Program, last_line
 
 APBS = Program("apbs", "install conda-forge's or Debian's package apbs")
 _ION_RADIUS = 2.0

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from surfdom.common.errors import ProgramError
+from surfdom.errors import ProgramError
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from surfdom.common.errors import ProgramError
-from surfdom.common.programs import Program, last_line
 from surfdom.electrostatics.grid import PotentialMap
+from surfdom.errors import ProgramError
+from surfdom.system.programs import Program, last_line
 
 MULTIVALUE = Program("multivalue", "install Debian's or Ubuntu's package apbs", "/usr/lib/apbs/tools/bin")
 

@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from surfdom.common import ply
-from surfdom.common.errors import InputError
-from surfdom.common.files import atomic_path, short_digest
-from surfdom.common.meshio import read_mesh
-from surfdom.common.tables import read_user_table, write_tsv
 from surfdom.dataset.layout import ROLES, Dataset, mesh_path
+from surfdom.errors import InputError
+from surfdom.formats import ply
+from surfdom.formats.meshes import read_mesh
+from surfdom.formats.tables import read_user_table, write_tsv
+from surfdom.system.files import atomic_path, short_digest
 
 
 def write_blind_archive(dataset: Dataset, archive: Path, key: Path, seed: int | None = None) -> None:

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
-from surfdom.common.errors import InputError
-from surfdom.common.files import atomic_path, check_size, read_text
+from surfdom.errors import InputError
 from surfdom.evaluation.matrix_text import Cells, item_id, split_cells
+from surfdom.system.files import atomic_path, check_size, read_text
 
 MAX_MATRIX_MB = 1000
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from surfdom.common.errors import InputError
+from surfdom.errors import InputError
 
 _ID = re.compile(r"(?:.*[/\\])?(\d+)(?:[.,]0+(?:e\+0+)?|(?:_shape|_electro)?(?:\.ply|\.off)?)", re.IGNORECASE)
 _NUMBER = re.compile(r"[-+−]?(\d[\d.,]*|[.,]\d+)(e[-+]?\d+)?|[-+]?(inf|infinity|nan)", re.IGNORECASE)

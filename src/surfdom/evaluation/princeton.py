@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from surfdom.common.files import file_name, write_text
 from surfdom.dataset.layout import Dataset
+from surfdom.system.files import file_name, write_text
 
 
 def write_cla(dataset: Dataset, folder: Path) -> list[Path]:

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from surfdom.common.install import RESOURCES
-from surfdom.common.tables import read_tsv
 from surfdom.evaluation.statistics import class_mean
+from surfdom.formats.tables import read_tsv
+from surfdom.system.install import RESOURCES
 
 PUBLISHED_METRICS = {"NN": "nn", "FT": "first_tier", "ST": "second_tier", "RR": "mrr"}
 OUR_METHOD = {

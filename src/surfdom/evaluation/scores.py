@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from surfdom.common.errors import InputError
-from surfdom.common.tables import read_tsv, write_tsv
+from surfdom.errors import InputError
 from surfdom.evaluation import statistics
 from surfdom.evaluation.metrics import METRICS, RECALL_LEVELS, Ranking
 from surfdom.evaluation.truth import PROTOCOLS, Question, Truth
+from surfdom.formats.tables import read_tsv, write_tsv
 
 _WHO = ["track", "method", "protocol"]
 _BOUNDS = [f"{metric}_{part}" for metric in METRICS for part in ("low", "high", "p")]

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from surfdom.common.mesh import Mesh
+from surfdom.datatypes.mesh import Mesh
 
 Description = dict[str, np.ndarray]
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from surfdom.common.errors import InputError, ProgramError
+from surfdom.errors import InputError, ProgramError
 
 
 def named_files(entry: Mapping[str, Any]) -> list[str]:

@@ -6,7 +6,7 @@ import numba
 import numpy as np
 from scipy import ndimage
 
-from surfdom.common.mesh import Mesh
+from surfdom.datatypes.mesh import Mesh
 
 MARGIN = 6  # Å of solvent around the surface
 _RAYS = 2  # per Å, along each of x and y

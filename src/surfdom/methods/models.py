@@ -8,8 +8,8 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from surfdom.common.errors import InputError
-from surfdom.common.files import check_size, write_bytes
+from surfdom.errors import InputError
+from surfdom.system.files import check_size, write_bytes
 
 MODEL_FILE = "model.safetensors"
 FORMAT_VERSION = 1

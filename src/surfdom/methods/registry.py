@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from surfdom.common.errors import InputError
-from surfdom.common.install import source_digest
+from surfdom.errors import InputError
 from surfdom.methods.base import Method
+from surfdom.system.install import source_digest
 
 INSTALL_TORCH = "install conda-forge's pytorch-cpu, or run `pip install torch`"
 BOTH_TRACKS = ("shape", "electro")
@@ -39,7 +39,7 @@ class MethodInfo:
 
     @property
     def code_digest(self) -> str:
-        return source_digest("common/mesh.py", *(f"methods/{source}" for source in self.sources))
+        return source_digest("datatypes/mesh.py", *(f"methods/{source}" for source in self.sources))
 
     @property
     def is_installed(self) -> bool:
@@ -87,7 +87,7 @@ METHODS: dict[str, MethodInfo] = {
     ),
     "pwksm": MethodInfo(
         "pwksm:Pwksm",
-        ("pwksm", "field.py", "../common/meshlab.py", "../surface/geometry.py"),
+        ("pwksm", "field.py", "../formats/meshlab.py", "../surface/geometry.py"),
         options={"vertices": Option(3000, 500, 20_000)},
         cpu_s_per_surface=0.7,
         cpu_s_per_pair=0.02,

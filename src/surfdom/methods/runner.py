@@ -11,12 +11,12 @@ import numpy as np
 from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
-from surfdom.common.errors import InputError
-from surfdom.common.files import atomic_path, sha256, short_digest
-from surfdom.common.mesh import Mesh
-from surfdom.common.meshio import read_mesh
+from surfdom.datatypes.mesh import Mesh
+from surfdom.errors import InputError
+from surfdom.formats.meshes import read_mesh
 from surfdom.methods.base import Description, Examples, Method
 from surfdom.methods.registry import create_method, method_info
+from surfdom.system.files import atomic_path, sha256, short_digest
 
 Progress = Callable[[str, int, int], None]  # step, done, total
 T = TypeVar("T")

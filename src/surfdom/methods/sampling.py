@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 
-from surfdom.common.mesh import Mesh
+from surfdom.datatypes.mesh import Mesh
 
 _OVERSAMPLING = 5
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from surfdom.common.mesh import Mesh
+from surfdom.datatypes.mesh import Mesh
 from surfdom.methods.base import Description, Method
 
 

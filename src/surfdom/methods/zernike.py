@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from numpy.polynomial import Legendre, Polynomial
 
-from surfdom.common.mesh import Mesh
+from surfdom.datatypes.mesh import Mesh
 from surfdom.methods.base import Description
 from surfdom.methods.vectors import VectorMethod, unit_length
 

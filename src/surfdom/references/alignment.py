@@ -7,7 +7,7 @@ from Bio.SeqUtils import seq1
 from scipy.spatial.distance import pdist
 from tmtools import tm_align
 
-from surfdom.common.chain import Chain
+from surfdom.datatypes.chain import Chain
 
 GDT_CUTOFFS = (1.0, 2.0, 4.0, 8.0)
 LDDT_TOLERANCES = (0.5, 1.0, 2.0, 4.0)

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 
-from surfdom.common.chain import read_pqr
 from surfdom.dataset.layout import Dataset, Role
+from surfdom.formats.pqr import read_pqr
 from surfdom.references.alignment import Trace, similarity, tm_score
 
 

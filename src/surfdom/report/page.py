@@ -13,15 +13,15 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from surfdom import __version__
-from surfdom.common.files import write_bytes, write_text
-from surfdom.common.tables import write_tsv
 from surfdom.dataset.layout import Dataset
 from surfdom.evaluation.scores import Scores, Submission
 from surfdom.evaluation.truth import PROTOCOLS
+from surfdom.formats.tables import write_tsv
 from surfdom.references.tables import query_similarities
 from surfdom.report import figures, tables
 from surfdom.report.names import TRACK_NAMES
 from surfdom.report.scenes import POTENTIAL_RANGE, scenes
+from surfdom.system.files import write_bytes, write_text
 
 MAX_QUERIES_SHOWN = 30
 MAX_EXCLUSIONS_SHOWN = 20_000

@@ -9,12 +9,12 @@ import numpy as np
 from joblib import Parallel, delayed
 from scipy.spatial import KDTree
 
-from surfdom.common import meshlab
-from surfdom.common.mesh import Mesh
-from surfdom.common.meshio import read_mesh
 from surfdom.dataset.layout import Dataset
+from surfdom.datatypes.mesh import Mesh
 from surfdom.evaluation.scores import Submission
 from surfdom.evaluation.truth import Truth
+from surfdom.formats import meshlab
+from surfdom.formats.meshes import read_mesh
 from surfdom.methods.fit import Fit
 from surfdom.methods.registry import create_method
 

@@ -6,9 +6,9 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
-from surfdom.common.chain import Chain
-from surfdom.common.errors import StructureError
-from surfdom.common.residues import ResidueRange
+from surfdom.datatypes.chain import Chain
+from surfdom.datatypes.residues import ResidueRange
+from surfdom.errors import StructureError
 from surfdom.structure.chemistry import HEAVY_ATOMS, METALS
 from surfdom.structure.domain import cut_domain
 from surfdom.structure.entry import Entry

@@ -2,8 +2,8 @@
 
 from difflib import SequenceMatcher
 
-from surfdom.common.errors import StructureError
-from surfdom.common.residues import ResidueRange, author_number
+from surfdom.datatypes.residues import ResidueRange, author_number
+from surfdom.errors import StructureError
 from surfdom.structure.polymer import Residue
 
 # How far a range may overhang the coordinates where the deposited sequence does not account for more.

@@ -5,10 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from surfdom.common.download import DamagedAtSource, Downloader
-from surfdom.common.errors import DownloadError, StructureError
-from surfdom.common.files import is_url
+from surfdom.errors import DownloadError, StructureError
 from surfdom.structure.sources import expand, find_on_disk, local_path
+from surfdom.system.download import DamagedAtSource, Downloader
+from surfdom.system.files import is_url
 
 MAX_CONNECTIONS = 4
 

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import groupby
 
-from surfdom.common.errors import StructureError
+from surfdom.errors import StructureError
 from surfdom.structure.chemistry import BACKBONE, HEAVY_ATOMS, parent_residue, standard_atom_name
 from surfdom.structure.entry import Atom, Entry
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from surfdom.common.chain import Chain
-from surfdom.common.errors import StructureError
-from surfdom.common.programs import time_limit
+from surfdom.datatypes.chain import Chain
+from surfdom.errors import StructureError
+from surfdom.system.programs import time_limit
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,9 @@
 import re
 from pathlib import Path
 
-from surfdom.common.errors import StructureError
-from surfdom.common.files import read_uncompressed
+from surfdom.errors import StructureError
 from surfdom.structure.entry import Entry
+from surfdom.system.files import read_uncompressed
 
 MAX_TEXT_MB = 300
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from surfdom.common.chain import Chain
-from surfdom.common.errors import StructureError
-from surfdom.common.programs import time_limit
+from surfdom.datatypes.chain import Chain
+from surfdom.errors import StructureError
 from surfdom.structure.chemistry import HEAVY_ATOMS
+from surfdom.system.programs import time_limit
 
 # A side chain reaches about 7 Å, and PDBFixer's repulsion little further.
 NEIGHBOURHOOD = 9.0

@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 from urllib.parse import quote
 
-from surfdom.common.files import STRUCTURE_ENDING, file_name, is_url, short_digest, structure_stem
+from surfdom.system.files import STRUCTURE_ENDING, file_name, is_url, short_digest, structure_stem
 
 CACHE = Path("cache/structures")
 

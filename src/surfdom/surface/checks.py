@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from surfdom.common import meshlab
-from surfdom.common.errors import InputError, StructureError
-from surfdom.common.mesh import Mesh
-from surfdom.common.meshio import read_mesh
+from surfdom.datatypes.mesh import Mesh
+from surfdom.errors import InputError, StructureError
+from surfdom.formats import meshlab
+from surfdom.formats.meshes import read_mesh
 from surfdom.surface.geometry import winding_numbers
 
 MIN_VOLUME = 250.0  # Å³, a tripeptide. In nm, a protein of 2,000 residues encloses less.

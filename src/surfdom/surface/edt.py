@@ -5,9 +5,9 @@ import math
 import numpy as np
 from skimage.measure import marching_cubes
 
-from surfdom.common.chain import Chain
-from surfdom.common.errors import StructureError
-from surfdom.common.mesh import Mesh
+from surfdom.datatypes.chain import Chain
+from surfdom.datatypes.mesh import Mesh
+from surfdom.errors import StructureError
 from surfdom.surface import voxels
 from surfdom.surface.settings import SurfaceSettings
 

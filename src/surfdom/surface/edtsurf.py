@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from surfdom.common.chain import Chain
-from surfdom.common.errors import InputError, ProgramError
-from surfdom.common.mesh import Mesh
-from surfdom.common.meshio import read_mesh
-from surfdom.common.programs import Program, last_line
+from surfdom.datatypes.chain import Chain
+from surfdom.datatypes.mesh import Mesh
+from surfdom.errors import InputError, ProgramError
+from surfdom.formats.meshes import read_mesh
 from surfdom.surface.geometry import outer_pieces, winding_numbers
 from surfdom.surface.settings import SurfaceSettings
+from surfdom.system.programs import Program, last_line
 
 EDTSURF = Program("EDTSurf", "install Debian's or Ubuntu's package edtsurf")
 _OUTER_ONLY, _WITH_CAVITIES = "2", "1"

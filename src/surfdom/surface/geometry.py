@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from surfdom.common.mesh import Mesh
+from surfdom.datatypes.mesh import Mesh
 
 # Rays start slightly aside, so that none passes exactly through an edge of a mesh made on a lattice.
 _ASIDE = np.array([1.2345e-5, 2.7183e-5, 0])

@@ -12,14 +12,14 @@ from pathlib import Path
 from typing import Any
 
 from surfdom.catalog.sources import CACHE, catalog_files
-from surfdom.common.errors import InputError
-from surfdom.common.files import file_name, is_url, short_digest
-from surfdom.common.install import source_digest
 from surfdom.config.methods import Entrant, entrants, supplied_model
 from surfdom.dataset.recipe import recipe_keys
+from surfdom.errors import InputError
 from surfdom.methods.custom import named_files
 from surfdom.methods.registry import METHODS
 from surfdom.structure.sources import find_on_disk
+from surfdom.system.files import file_name, is_url, short_digest
+from surfdom.system.install import source_digest
 from surfdom.workflow import paths
 from surfdom.workflow.needs import Needs
 from surfdom.workflow.records import fetched_structure, stored

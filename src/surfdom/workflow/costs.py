@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from surfdom.common.programs import last_line
-from surfdom.common.tables import write_tsv
+from surfdom.formats.tables import write_tsv
+from surfdom.system.programs import last_line
 from surfdom.workflow import paths
 from surfdom.workflow.records import stored
 

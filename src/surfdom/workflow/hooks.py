@@ -7,11 +7,11 @@ import sys
 from pathlib import Path
 from typing import Any, NoReturn
 
-from surfdom.common.errors import SurfdomError
-from surfdom.common.install import PACKAGE
-from surfdom.common.programs import last_line
 from surfdom.config.load import load_config
 from surfdom.dataset.recipe import Recipe
+from surfdom.errors import SurfdomError
+from surfdom.system.install import PACKAGE
+from surfdom.system.programs import last_line
 from surfdom.workflow import LAUNCH_VARIABLE, STARTED
 from surfdom.workflow.build import Build
 from surfdom.workflow.recovery import claim_directory

@@ -6,11 +6,11 @@ from typing import Any
 
 import typer
 
-from surfdom.common.costs import Stopwatch, peak_memory_mb, stop_workers
-from surfdom.common.errors import DownloadError, StructureError
-from surfdom.common.failure import one_line_errors
-from surfdom.common.files import read_json, write_json, write_text
-from surfdom.common.programs import limit_threads
+from surfdom.errors import DownloadError, StructureError
+from surfdom.system.costs import Stopwatch, peak_memory_mb, stop_workers
+from surfdom.system.failure import one_line_errors
+from surfdom.system.files import read_json, write_json, write_text
+from surfdom.system.programs import limit_threads
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 stopwatch = Stopwatch()
@@ -24,7 +24,7 @@ def common(context: typer.Context, limits: str = "{}", threads: int = 1) -> None
 
 @app.command()
 def download_catalog(context: typer.Context, url: str, destination: Path) -> None:
-    from surfdom.common.download import Downloader
+    from surfdom.system.download import Downloader
 
     if not Downloader(**context.obj["download"]).fetch(url, destination):
         raise DownloadError(f"{url}: the server has no such file")
@@ -34,7 +34,7 @@ def download_catalog(context: typer.Context, url: str, destination: Path) -> Non
 @app.command()
 def select(settings: str, plan_file: Path, selection_file: Path, training: bool = False) -> None:
     from surfdom.catalog.planning import plan_benchmark, plan_training
-    from surfdom.common.tables import write_tsv
+    from surfdom.formats.tables import write_tsv
 
     plan, selection = (plan_training if training else plan_benchmark)(json.loads(settings))
     write_tsv(selection_file, selection)
@@ -46,9 +46,9 @@ def select(settings: str, plan_file: Path, selection_file: Path, training: bool 
 @app.command()
 def fetch(context: typer.Context, plan_file: Path, fetched: Path, settings: str) -> None:
     from surfdom.catalog.plan import Plan
-    from surfdom.common.download import Downloader
     from surfdom.dataset.gather import gather
     from surfdom.structure.fetch import Fetcher
+    from surfdom.system.download import Downloader
 
     structures = json.loads(settings)
     fetcher = Fetcher(structures["sources"], Downloader(**context.obj["download"]))
@@ -58,9 +58,9 @@ def fetch(context: typer.Context, plan_file: Path, fetched: Path, settings: str)
 
 @app.command()
 def prepare(context: typer.Context, status: Path, settings: str) -> None:
-    from surfdom.common.residues import ResidueRange
     from surfdom.dataset.prepare import prepare_chain, save_failure
     from surfdom.dataset.recipe import Recipe
+    from surfdom.datatypes.residues import ResidueRange
     from surfdom.workflow.records import fetched_structure
 
     record, recipe = fetched_structure(status.parent.name), Recipe.from_config(json.loads(settings))

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from surfdom.common.files import file_name
 from surfdom.dataset.recipe import Recipe
 from surfdom.methods.registry import METHODS, MethodInfo
+from surfdom.system.files import file_name
 from surfdom.workflow import paths
 from surfdom.workflow.records import fetched_structure, stored
 

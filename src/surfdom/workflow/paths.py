@@ -1,7 +1,7 @@
 """Where a build keeps things, and which code each step's results depend on."""
 
-from surfdom.common.install import source_digest
 from surfdom.dataset import recipe
+from surfdom.system.install import source_digest
 
 PLAN = "cache/plans/{set}.json"
 FETCHED = "cache/structures/{set}.json"  # beside the downloads, so that deleting those deletes it too
@@ -27,7 +27,7 @@ SCORE_TABLES = {
 NOTES = f"{SCORES}/notes.txt"
 REPORT = "results/report.html"
 
-SELECTION_CODE = source_digest("catalog", "common/tables.py")
+SELECTION_CODE = source_digest("catalog", "formats/tables.py")
 FETCHING_CODE = source_digest("dataset/gather.py", "structure/fetch.py", "structure/sources.py")
 PREPARATION_CODE = source_digest(*recipe.PREPARATION_CODE)
 ASSEMBLY_CODE = source_digest("dataset", "catalog/lock.py")

@@ -4,7 +4,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from surfdom.common.files import read_json
+from surfdom.system.files import read_json
 from surfdom.workflow import paths
 
 

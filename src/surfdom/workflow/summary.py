@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from surfdom.common.tables import read_tsv
 from surfdom.dataset.layout import load_dataset
+from surfdom.formats.tables import read_tsv
 from surfdom.report.text import dataset_lines, score_lines
 from surfdom.workflow import paths
 

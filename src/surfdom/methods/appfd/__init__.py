@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from surfdom.common.mesh import Mesh
+from surfdom.datatypes.mesh import Mesh
 from surfdom.methods.appfd.features import BINS, FEATURES, local_descriptors
 from surfdom.methods.appfd.fisher import Mixture
 from surfdom.methods.base import Description, Examples

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from surfdom.common.mesh import Mesh
+from surfdom.datatypes.mesh import Mesh
 from surfdom.methods.base import Description, Method
 from surfdom.methods.fit import description, matching, null_model
 from surfdom.methods.fit.refine import look_up

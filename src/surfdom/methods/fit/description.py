@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from surfdom.common.mesh import Mesh
+from surfdom.datatypes.mesh import Mesh
 from surfdom.methods.base import Description
 from surfdom.methods.field import Grid, blurred
 from surfdom.methods.fit.points import evenly_spread, sample, surface_points

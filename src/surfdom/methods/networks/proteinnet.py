@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from surfdom.common.mesh import Mesh
+from surfdom.datatypes.mesh import Mesh
 from surfdom.methods.base import Description, Examples
 from surfdom.methods.networks import training
 from surfdom.methods.sampling import minimum_bounding_sphere, poisson_disk_samples

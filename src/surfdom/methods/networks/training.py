@@ -9,8 +9,8 @@ import pandas as pd
 import torch
 from torch import Tensor, nn
 
-from surfdom.common.errors import InputError, ProgramError
-from surfdom.common.tables import write_tsv
+from surfdom.errors import InputError, ProgramError
+from surfdom.formats.tables import write_tsv
 from surfdom.methods.base import Examples
 from surfdom.methods.models import MODEL_FILE, load_arrays, save_arrays
 

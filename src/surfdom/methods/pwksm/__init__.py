@@ -6,7 +6,7 @@ import numba
 import numpy as np
 from scipy.spatial import KDTree
 
-from surfdom.common.mesh import Mesh
+from surfdom.datatypes.mesh import Mesh
 from surfdom.methods.base import Description, Method
 from surfdom.methods.pwksm.projection import conformal_sphere, planar_maps
 from surfdom.methods.pwksm.remeshing import light_copy, sphere_like_skin

@@ -5,7 +5,7 @@ from scipy.sparse.linalg import splu
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
-from surfdom.common.mesh import Mesh
+from surfdom.datatypes.mesh import Mesh
 from surfdom.methods.pwksm.spectrum import laplacian
 
 STEP_DEGREES = 15

@@ -4,8 +4,8 @@ import numpy as np
 from scipy import ndimage
 from skimage.measure import marching_cubes
 
-from surfdom.common import meshlab
-from surfdom.common.mesh import Mesh
+from surfdom.datatypes.mesh import Mesh
+from surfdom.formats import meshlab
 from surfdom.methods import field
 from surfdom.surface.geometry import outer_pieces, piece_of_each_face
 

@@ -6,7 +6,7 @@ import numpy as np
 import robust_laplacian
 from scipy.sparse.linalg import eigsh
 
-from surfdom.common.mesh import Mesh
+from surfdom.datatypes.mesh import Mesh
 
 EIGENPAIRS = 100
 ENERGIES = 48

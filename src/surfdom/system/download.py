@@ -8,8 +8,8 @@ import requests
 from requests.adapters import HTTPAdapter
 from urllib3.util import Retry
 
-from surfdom.common.errors import DownloadError
-from surfdom.common.files import GZIP_MAGIC, atomic_path, read_uncompressed, sha256
+from surfdom.errors import DownloadError
+from surfdom.system.files import GZIP_MAGIC, atomic_path, read_uncompressed, sha256
 
 MAX_DOWNLOAD_MB = 1000
 _PASSING_TROUBLE = (408, 429, 500, 502, 503, 504)

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from surfdom.common import meshlab, ply
-from surfdom.common.errors import InputError
-from surfdom.common.files import check_size, write_bytes
-from surfdom.common.mesh import Mesh
+from surfdom.datatypes.mesh import Mesh
+from surfdom.errors import InputError
+from surfdom.formats import meshlab, ply
+from surfdom.system.files import check_size, write_bytes
 
 MESH_SUFFIXES = (".ply", ".off")
 MAX_MESH_MB = 1000

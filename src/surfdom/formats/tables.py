@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from surfdom.common.errors import InputError
-from surfdom.common.files import atomic_path, read_text
+from surfdom.errors import InputError
+from surfdom.system.files import atomic_path, read_text
 
 SEPARATORS = "\t,;| "
 _FORMULA = re.compile(r"(?!-\d+(\.\d+)?[A-Za-z]?$)'*[=+\-@]")

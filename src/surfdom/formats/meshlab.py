@@ -10,10 +10,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from surfdom.common import ply
-from surfdom.common.errors import InputError, ProgramError
-from surfdom.common.files import write_bytes
-from surfdom.common.mesh import Mesh
+from surfdom.datatypes.mesh import Mesh
+from surfdom.errors import InputError, ProgramError
+from surfdom.formats import ply
+from surfdom.system.files import write_bytes
 
 
 @cache

@@ -1,12 +1,8 @@
 """A protein chain as flat arrays of atoms."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
-
-from surfdom.common.errors import InputError
-from surfdom.common.files import read_text, write_text
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,51 +53,18 @@ class Chain:
         if author_numbers:
             numbers = [label + " " * label[-1].isdigit() for label in self.residue_labels]
         lines = [
-            f"ATOM  {serial % 100_000:5d} {_padded(name)} {self.residue_names[residue]:>3} "
+            f"ATOM  {serial % 100_000:5d} {padded_name(name)} {self.residue_names[residue]:>3} "
             f"A{numbers[residue][-5:]:>5}   {x:8.3f}{y:8.3f}{z:8.3f}  1.00  0.00           {name[0]}\n"
-            for serial, (name, residue, (x, y, z)) in enumerate(self._atoms(), 1)
+            for serial, (name, residue, (x, y, z)) in enumerate(self.atoms(), 1)
         ]
         return "".join(lines) + "TER\nEND\n"
 
-    def _atoms(self) -> zip:
+    def atoms(self) -> zip:
+        """Each atom's name, residue index and position."""
         return zip(
             self.atom_names.tolist(), self.atom_residues.tolist(), self.coordinates.tolist(), strict=True
         )
 
 
-def write_pqr(path: Path, chain: Chain) -> None:
-    """Write PQR whose fields never touch, with the author's residue numbers and no chain id."""
-    assert chain.charges is not None
-    assert chain.radii is not None
-    lines = []
-    for index, (name, residue, (x, y, z)) in enumerate(chain._atoms()):
-        label = chain.residue_labels[residue]
-        label += " " if label[-1].isdigit() else ""
-        lines.append(
-            f"ATOM  {index + 1:5d} {_padded(name)} {chain.residue_names[residue]:>3}  {label:>5}   "
-            f" {x:7.3f} {y:7.3f} {z:7.3f} {chain.charges[index]:7.4f} {chain.radii[index]:6.4f}\n"
-        )
-    write_text(path, "".join(lines) + "TER\nEND\n")
-
-
-def read_pqr(path: Path) -> Chain:
-    """Read a PQR file with separated fields and no chain id."""
-    rows = [line.split() for line in read_text(path).splitlines() if line.startswith("ATOM")]
-    if not rows or any(len(row) != 10 for row in rows):
-        raise InputError(f"{path}: not a PQR file as surfdom writes it")
-    fields = np.array(rows)
-    starts = np.r_[True, fields[1:, 4] != fields[:-1, 4]]
-    numbers = fields[:, 5:].astype(float)
-    return Chain(
-        residue_names=tuple(fields[starts, 3].tolist()),
-        residue_labels=tuple(fields[starts, 4].tolist()),
-        atom_names=fields[:, 2],
-        atom_residues=np.cumsum(starts) - 1,
-        coordinates=numbers[:, :3],
-        charges=numbers[:, 3],
-        radii=numbers[:, 4],
-    )
-
-
-def _padded(atom_name: str) -> str:
+def padded_name(atom_name: str) -> str:
     return atom_name if len(atom_name) == 4 else f" {atom_name:<3}"

@@ -8,8 +8,8 @@ from shapes import lumpy
 from structures import demo_file
 
 from surfdom.api import read_mesh
-from surfdom.common import meshlab
-from surfdom.common.mesh import Mesh
+from surfdom.datatypes.mesh import Mesh
+from surfdom.formats import meshlab
 
 
 def test_quads_with_colours_normals_and_a_potential(tmp_path):

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from surfdom.common.mesh import Mesh
+from surfdom.datatypes.mesh import Mesh
 
 _BINARY = "binary_little_endian"
 _FACE = np.dtype([("corners", "u1"), ("indices", "<i4", 3)])

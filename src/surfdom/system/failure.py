@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from surfdom.common.errors import SurfdomError
+from surfdom.errors import SurfdomError
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from surfdom.common.errors import InputError
+from surfdom.errors import InputError
 
 GZIP_MAGIC = b"\x1f\x8b"
 STRUCTURE_ENDING = re.compile(r"\.(pdb|ent|cif|mmcif)(\.gz)?$", re.IGNORECASE)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from surfdom.common.errors import InputError
+from surfdom.errors import InputError
 
 _NUMBER = r"-?\d+[A-Za-z]?|seq\d+"
 

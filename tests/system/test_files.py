@@ -5,13 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from shapes import sphere
 
-from surfdom.common.errors import InputError, ProgramError
-from surfdom.common.files import file_name
-from surfdom.common.mesh import Mesh
-from surfdom.common.meshio import read_mesh, write_mesh
-from surfdom.common.programs import Program
-from surfdom.common.residues import ResidueRange
-from surfdom.common.tables import read_tsv, write_tsv
+from surfdom.datatypes.mesh import Mesh
+from surfdom.datatypes.residues import ResidueRange
+from surfdom.errors import InputError, ProgramError
+from surfdom.formats.meshes import read_mesh, write_mesh
+from surfdom.formats.tables import read_tsv, write_tsv
+from surfdom.system.files import file_name
+from surfdom.system.programs import Program
 
 TEXT = st.text(st.characters(categories=["L", "N", "P", "S"], include_characters=" '=+-@"), min_size=1)
 

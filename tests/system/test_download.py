@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from server import serving
 
-from surfdom.common.download import Downloader
-from surfdom.common.errors import DownloadError, StructureError
+from surfdom.errors import DownloadError, StructureError
 from surfdom.structure.fetch import Fetcher
+from surfdom.system.download import Downloader
 
 CONTENT = gzip.compress(np.random.default_rng(0).bytes(50_000))
 DOWNLOADER = Downloader(attempts=3, timeout_s=0.5, backoff_s=0.01)

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from surfdom.common.errors import ProgramError
+from surfdom.errors import ProgramError
 
 THREAD_VARIABLES = (
     "OMP_NUM_THREADS",

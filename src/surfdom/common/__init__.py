@@ -1,1 +1,0 @@
-"""Types and plumbing that every stage may use."""

@@ -1,0 +1,1 @@
+"""The few types that stages pass to each other."""
