@@ -9,7 +9,8 @@ from surfdom.datatypes.chain import Chain
 from surfdom.datatypes.mesh import Mesh
 from surfdom.errors import InputError, StructureError
 from surfdom.surface import voxels
-from surfdom.surface.checks import check_surface, read_surface
+from surfdom.surface.accepting import read_surface
+from surfdom.surface.checks import check_surface
 from surfdom.surface.edt import edt_surface, excluded_solid
 from surfdom.surface.settings import SurfaceSettings
 

@@ -8,7 +8,7 @@ from surfdom.methods.base import Description, Method
 from surfdom.methods.fit import Fit, Match
 from surfdom.methods.registry import create_method, method_info
 from surfdom.methods.runner import on_track
-from surfdom.surface.checks import read_surface, usable_surface
+from surfdom.surface.accepting import read_surface, usable_surface
 
 Surface = Mesh | str | Path
 

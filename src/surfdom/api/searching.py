@@ -17,7 +17,7 @@ from surfdom.errors import InputError
 from surfdom.methods.fit import Fit, Match
 from surfdom.methods.registry import method_info
 from surfdom.methods.runner import Progress, Runner, no_progress
-from surfdom.surface.checks import read_surface
+from surfdom.surface.accepting import read_surface
 
 _MOTION = [*(f"r{row}{column}" for row in "123" for column in "123"), "tx", "ty", "tz"]
 

@@ -10,7 +10,7 @@ from surfdom.formats import ply
 from surfdom.formats.pqr import read_pqr
 from surfdom.methods.base import Description
 from surfdom.methods.fit import Match, match_values
-from surfdom.surface.checks import read_surface
+from surfdom.surface.accepting import read_surface
 from surfdom.system.files import file_name, write_bytes, write_text
 
 _UNMATCHED, _MATCHED = np.array([225, 225, 225]), np.array([0, 130, 90])

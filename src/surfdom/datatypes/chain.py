@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from Bio.Data.PDBData import protein_letters_3to1
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +25,10 @@ class Chain:
     @property
     def alpha_carbons(self) -> np.ndarray:
         return self.coordinates[self.atom_names == "CA"]
+
+    @property
+    def sequence(self) -> str:
+        return "".join(protein_letters_3to1.get(name, "X") for name in self.residue_names)
 
     @property
     def net_charge(self) -> float:

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-import numba
 import numpy as np
+
+from surfdom.cache.kernels import kernel
 
 METRICS = ("nn", "first_tier", "second_tier", "mrr", "map")
 RECALL_LEVELS = np.arange(1, 21) / 20
@@ -51,7 +52,7 @@ class Ranking:
         return hits[at] / (at + 1)
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _expected_metrics(starts: np.ndarray, sizes: np.ndarray, harmonic: np.ndarray) -> np.ndarray:
     result = np.zeros((len(starts), 5))
     count = starts.shape[1]

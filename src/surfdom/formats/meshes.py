@@ -16,7 +16,7 @@ def write_mesh(path: Path, mesh: Mesh, ascii_ply: bool = False) -> None:
 
 
 def read_mesh(path: Path) -> Mesh:
-    """Read a mesh as it is stored. `surface.checks.read_surface` also checks that it is a usable surface."""
+    """Read a mesh as it is stored. `surface.accepting` also checks that it is a usable surface."""
     check_size(path, MAX_MESH_MB)
     content = path.read_bytes()
     try:

@@ -67,10 +67,6 @@ def load(path: Path, with_potential: bool) -> Mesh:
     return from_mesh_set(mesh_set, with_potential)
 
 
-def topology(mesh: Mesh) -> dict[str, Any]:
-    return dict(to_mesh_set(mesh).get_topological_measures())
-
-
 def orient_coherently(mesh_set: Any) -> None:
     name = "meshing_re_orient_faces_coherently"
     getattr(mesh_set, name if hasattr(mesh_set, name) else "meshing_re_orient_faces_coherentely")()  # 2022.2

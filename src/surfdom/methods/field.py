@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 
-import numba
 import numpy as np
 from scipy import ndimage
 
 from surfdom.datatypes.mesh import Mesh
+from surfdom.surface import rays
 
 MARGIN = 6  # Å of solvent around the surface
-_RAYS = 2  # per Å, along each of x and y
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +41,7 @@ class Grid:
 
     def signed_distances(self, mesh: Mesh) -> np.ndarray:
         """Negative inside. Next to the surface, a voxel's filled share gives the distance more finely."""
-        steps = _crossings(self.coordinates(mesh.vertices), mesh.faces, np.zeros(self.shape, np.float32))
+        steps = _steps_along_z(self.coordinates(mesh.vertices), mesh.faces, self.shape)
         filled = np.clip(np.cumsum(steps, axis=2), 0, 1)
         inside = filled > 0.5
         distances = ndimage.distance_transform_edt(~inside) - ndimage.distance_transform_edt(inside)
@@ -54,28 +53,13 @@ def blurred(field: np.ndarray, sigma: float) -> np.ndarray:
     return ndimage.gaussian_filter(field, sigma, mode="nearest", truncate=3)
 
 
-@numba.njit(cache=True, nogil=True)
-def _crossings(vertices: np.ndarray, faces: np.ndarray, steps: np.ndarray) -> np.ndarray:
-    """How the filled share of a voxel changes along z, from rays through the triangles."""
-    for a, b, c in faces:
-        # The odd shifts keep rays off the edges of a mesh that was itself made on a lattice.
-        ax, bx, cx = vertices[a, 0] + 1.23e-5, vertices[b, 0] + 1.23e-5, vertices[c, 0] + 1.23e-5
-        ay, by, cy = vertices[a, 1] + 2.71e-5, vertices[b, 1] + 2.71e-5, vertices[c, 1] + 2.71e-5
-        for i in range(
-            int((min(ax, bx, cx) + 0.5) * _RAYS + 0.5), int((max(ax, bx, cx) + 0.5) * _RAYS + 0.5)
-        ):
-            for j in range(
-                int((min(ay, by, cy) + 0.5) * _RAYS + 0.5), int((max(ay, by, cy) + 0.5) * _RAYS + 0.5)
-            ):
-                x, y = (i + 0.5) / _RAYS - 0.5, (j + 0.5) / _RAYS - 0.5
-                wa = (bx - x) * (cy - y) - (by - y) * (cx - x)
-                wb = (cx - x) * (ay - y) - (cy - y) * (ax - x)
-                wc = (ax - x) * (by - y) - (ay - y) * (bx - x)
-                if min(wa, wb, wc) > 0 or max(wa, wb, wc) < 0:
-                    z = (wa * vertices[a, 2] + wb * vertices[b, 2] + wc * vertices[c, 2]) / (
-                        wa + wb + wc
-                    ) + 0.5
-                    change = (-1 if wa > 0 else 1) / _RAYS**2
-                    steps[i // _RAYS, j // _RAYS, int(z)] += change * (1 - z % 1)
-                    steps[i // _RAYS, j // _RAYS, int(z) + 1] += change * (z % 1)
+def _steps_along_z(vertices: np.ndarray, faces: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """How the filled share of a voxel changes from the one below it."""
+    crossings = rays.cast(vertices, faces)
+    layer, upper_share = np.divmod(crossings.z + 0.5, 1)
+    columns = crossings.i // rays.RAYS_PER_UNIT * shape[1] + crossings.j // rays.RAYS_PER_UNIT
+    voxels = (columns * shape[2] + layer.astype(int))[:, None] + [0, 1]
+    changes = -crossings.leaves[:, None] / rays.RAYS_PER_UNIT**2 * np.c_[1 - upper_share, upper_share]
+    steps = np.zeros(shape, np.float32)
+    np.add.at(steps.ravel(), voxels.ravel(), changes.ravel())
     return steps

@@ -21,7 +21,7 @@ class Trace:
 
     @classmethod
     def of(cls, chain: Chain) -> "Trace":
-        return cls(chain.alpha_carbons, seq1("".join(chain.residue_names)))
+        return cls(chain.alpha_carbons, chain.sequence)
 
 
 @dataclass(frozen=True)

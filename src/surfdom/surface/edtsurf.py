@@ -3,13 +3,11 @@
 import re
 from pathlib import Path
 
-import numpy as np
-
 from surfdom.datatypes.chain import Chain
 from surfdom.datatypes.mesh import Mesh
 from surfdom.errors import InputError, ProgramError
 from surfdom.formats.meshes import read_mesh
-from surfdom.surface.geometry import outer_pieces, winding_numbers
+from surfdom.surface.geometry import count_outside, outer_pieces
 from surfdom.surface.settings import SurfaceSettings
 from surfdom.system.programs import Program, last_line
 
@@ -24,7 +22,7 @@ def edtsurf_surface(
     heavy = chain.subset(chain.is_heavy)
     (scratch / "atoms.pdb").write_text(heavy.pdb_text())
     mesh, scale = _run(_OUTER_ONLY, settings, scratch, time_limit_s)
-    if np.any(winding_numbers(mesh, heavy.coordinates) != 1):
+    if count_outside(mesh, heavy.coordinates):
         # For EDTSurf, "outer" is whichever component holds its first triangle. It turns the rest inward.
         mesh, scale = _run(_WITH_CAVITIES, settings, scratch, time_limit_s)
         mesh = outer_pieces(mesh)

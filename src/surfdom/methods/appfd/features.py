@@ -1,8 +1,9 @@
 """Augmented point-pair feature descriptors: a histogram for each local surface patch."""
 
-import numba
 import numpy as np
 from scipy.spatial import KDTree
+
+from surfdom.cache.kernels import kernel
 
 BINS = 35
 FEATURES = 6
@@ -36,7 +37,7 @@ def key_points(points: np.ndarray) -> np.ndarray:
     return np.column_stack([np.bincount(voxel, axis) for axis in points.T]) / np.bincount(voxel)[:, None]
 
 
-_inlined = numba.njit(cache=True, nogil=True, inline="always", error_model="numpy", fastmath=True)
+_inlined = kernel(inline="always", error_model="numpy", fastmath=True)
 
 
 @_inlined
@@ -88,7 +89,7 @@ def _bin(value: float) -> np.int32:
     return np.int32(min(max((value + 1) * (BINS / 2), 0.0), BINS - 1.0))
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=True)
+@kernel(error_model="numpy", fastmath=True)
 def _histograms(patch: np.ndarray, key: np.ndarray) -> np.ndarray:
     """`patch` has a column for each point: its position and its normal."""
     x, y, z, nx, ny, nz = patch[0], patch[1], patch[2], patch[3], patch[4], patch[5]

@@ -1,8 +1,9 @@
 """Points on the zero level of a field."""
 
-import numba
 import numpy as np
 from scipy import ndimage
+
+from surfdom.cache.kernels import kernel
 
 
 def sample(field: np.ndarray, points: np.ndarray) -> np.ndarray:
@@ -26,7 +27,7 @@ def evenly_spread(points: np.ndarray, count: int) -> np.ndarray:
     return _farthest_first(np.ascontiguousarray(points.T, np.float32), count)
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel()
 def _farthest_first(points: np.ndarray, count: int) -> np.ndarray:
     x, y, z = points[0], points[1], points[2]
     chosen = np.zeros(count, np.int64)

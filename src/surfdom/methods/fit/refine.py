@@ -4,13 +4,13 @@ A pose is a 3 by 4 matrix that takes the query's points into the target's grid. 
 float32 throughout and no branches, so that they compile to vector code.
 """
 
-import numba
 import numpy as np
 
+from surfdom.cache.kernels import kernel
 from surfdom.methods.fit.description import DISTANCE_STEP, SLOPE_STEP
 
 # Without inlining, fresh and cached code call differently optimised copies, which round differently.
-_kernel = numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy", inline="always")
+_kernel = kernel(fastmath=True, error_model="numpy", inline="always")
 f32 = np.float32
 _ARM = 10.0  # Å; turns are solved for as shifts at this radius, which balances the equations
 _DAMPING = 0.002

@@ -15,6 +15,8 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from scipy.spatial.transform import Rotation
 
+from surfdom.cache.kernels import kernel
+
 LANES = 64
 MAX_REWARD = 31
 _GROUP = 255 // MAX_REWARD  # rewards that can be summed in a byte
@@ -94,7 +96,7 @@ def _best_lane(_: Any, table: Any, rows: Any) -> Any:
     return numba.int32(table, rows), generate
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel()
 def _scan(rewards: np.ndarray, starts: np.ndarray, offsets: np.ndarray, rows: np.ndarray) -> np.ndarray:
     space = np.empty(LANES * (len(offsets) + 1), np.uint8)
     aligned = LANES - np.int64(space.ctypes.data) % LANES

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-import numba
 import numpy as np
 from scipy.spatial import KDTree
 
+from surfdom.cache.kernels import kernel
 from surfdom.datatypes.mesh import Mesh
 from surfdom.methods.base import Description, Method
 from surfdom.methods.pwksm.projection import conformal_sphere, planar_maps
@@ -30,7 +30,7 @@ def cumulative_maps(maps: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(points.swapaxes(1, 2), np.float32)
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def map_scores(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
     """For each pair of maps, the mean of the two sums of every point's distance to its best match."""
     scores = np.zeros((len(ours), len(theirs)))

@@ -7,7 +7,8 @@ from skimage.measure import marching_cubes
 from surfdom.datatypes.mesh import Mesh
 from surfdom.formats import meshlab
 from surfdom.methods import field
-from surfdom.surface.geometry import outer_pieces, piece_of_each_face
+from surfdom.surface.geometry import outer_pieces
+from surfdom.surface.topology import piece_of_each_face
 
 _BLUR = 0.7  # Å
 _FIRST_OFFSET, _OFFSET_GROWTH = 2.0, 1.3  # Å

@@ -1,0 +1,1 @@
+"""Results that are kept under a digest of all that decides them."""
