@@ -12,6 +12,7 @@ catalog:
 structures:
   sources: # tried in order
     - https://files.rcsb.org/download/{id}.cif.gz
+    - https://ftp.ebi.ac.uk/pub/databases/pdb/data/structures/divided/mmCIF/{middle}/{id}.cif.gz
     - https://files.wwpdb.org/pub/pdb/data/structures/obsolete/mmCIF/{middle}/{id}.cif.gz
   max_rebuilt_share: 0.3 # of a chain's heavy atoms
   max_excluded_share: 0.1 # of the collection

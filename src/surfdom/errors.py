@@ -27,3 +27,12 @@ class StructureError(SurfdomError):
 
     def __str__(self) -> str:
         return self.reason
+
+
+class InTheWay(SurfdomError):
+    """A file that surfdom did not write lies where it would write."""
+
+    def __str__(self) -> str:
+        return (
+            f"{self.args[0]} is in the way, and surfdom did not write it; move it, or work in another folder"
+        )

@@ -1,7 +1,8 @@
 rule score_matrices:
     input:
-        manifest=paths.MANIFEST.format(set="datasets"),
         matrices=build.matrices,
+        datasets=planner.datasets(steps.scores),
+        due=planner.due(steps.scores),
     output:
         tables=[
             report(path, caption="../report/scores.rst", category="Scores", labels={"table": name})
@@ -9,7 +10,7 @@ rule score_matrices:
         ],
         notes=paths.NOTES,
     log:
-        "logs/score.log",
+        paths.LOGS["score"],
     conda:
         "../../envs/surfdom.yaml"
     threads: 1
@@ -17,44 +18,77 @@ rule score_matrices:
         mem_mb=needs.more_on_retry(2000),
         runtime=needs.more_on_retry(15),
     params:
-        settings=build.scoring,
-        code=paths.SCORING_CODE,
+        dataset=paths.DATASET.format(set="datasets"),
+        matrices=arguments.scoring,
+        scores=paths.SCORES,
     message:
         "Scoring"
     shell:
-        "surfdom_job score {input.manifest:q} {params.settings:q} > {log:q} 2>&1"
+        "surfdom step score-matrices --dataset {params.dataset:q} {params.matrices:q}"
+        " --out {params.scores} --due {input.due:q} > {log:q} 2>&1"
+
+
+rule compare_queries:
+    input:
+        datasets=planner.datasets(steps.similarities),
+        due=planner.due(steps.similarities),
+    output:
+        table=paths.SIMILARITIES,
+    log:
+        paths.LOGS["queries"],
+    conda:
+        "../../envs/surfdom.yaml"
+    threads: 1
+    resources:
+        mem_mb=needs.more_on_retry(1000),
+        runtime=needs.more_on_retry(15),
+    params:
+        dataset=paths.DATASET.format(set="datasets"),
+    message:
+        "Aligning the queries"
+    shell:
+        "surfdom step compare-queries --dataset {params.dataset:q} --out {output.table:q}"
+        " --due {input.due:q} > {log:q} 2>&1"
 
 
 rule write_report:
     input:
-        manifest=paths.MANIFEST.format(set="datasets"),
         matrices=build.matrices,
+        poses=build.poses,
         scores=paths.SCORE_TABLES.values(),
         notes=paths.NOTES,
+        similarities=paths.SIMILARITIES,
+        worklist=planner.worklist,
+        datasets=planner.datasets(steps.report),
+        due=planner.due(steps.report),
     output:
         page=report(paths.REPORT, category="Report", labels={"page": "report"}),
-        similarities="results/scores/query_similarity.tsv",
         figures=report(
-            directory("results/figures"),
+            directory(paths.REPORT_FIGURES),
             patterns=["{name}.svg"],
             category="Figures",
             labels={"figure": "{name}"},
         ),
     log:
-        "logs/report.log",
+        paths.LOGS["report"],
     conda:
         "../../envs/surfdom.yaml"
-    threads: build.needs.report_threads
+    threads: needs.report_threads
     resources:
         mem_mb=needs.more_on_retry(4000),
         runtime=needs.more_on_retry(30),
     params:
-        settings=build.scoring,
-        code=paths.REPORT_CODE,
+        dataset=paths.DATASET.format(set="datasets"),
+        matrices=arguments.submissions,
+        scores=paths.SCORES,
+        poses=paths.POSE_TABLES,
     message:
         "Writing the report"
     shell:
-        "surfdom_job --threads {threads} report {input.manifest:q} {output.page:q} {params.settings:q} > {log:q} 2>&1"
+        "surfdom step write-report --dataset {params.dataset:q} {params.matrices:q}"
+        " --scores {params.scores} --poses {params.poses} --worklist {input.worklist:q}"
+        " --out {output.page:q} --svg-copies {output.figures:q} --threads {threads} --due {input.due:q}"
+        " > {log:q} 2>&1"
 
 
 rule scores:

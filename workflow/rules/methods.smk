@@ -1,49 +1,95 @@
-rule learn_model:
+describing, learning, comparing = needs.describing(build), needs.learning(build), needs.comparing(build)
+
+
+rule describe_surfaces:
     input:
-        manifest=build.examples,
+        datasets=planner.datasets(steps.descriptions),
+        due=planner.due(steps.descriptions),
     output:
-        folder=directory(paths.MODEL),
+        descriptions=paths.DESCRIPTIONS,
     log:
-        "logs/learn/{track}/{method}.log",
+        paths.LOGS["describe"],
+    wildcard_constraints:
+        entrant=build.pattern("method", "control"),
     conda:
         "../../envs/surfdom.yaml"
-    threads: build.needs.learning_threads
+    threads: describing.threads
     resources:
-        mem_mb=needs.more_on_retry(build.needs.method_mb),
-        runtime=needs.more_on_retry(build.needs.learning_minutes),
+        mem_mb=describing.mb,
+        runtime=describing.minutes,
     params:
-        entrant=build.entrant_settings,
-        code=build.entrant_code,
+        title=arguments.title,
+        dataset=paths.DATASET,
+        method=arguments.method,
+        cache=paths.CACHE,
     message:
-        "Training {wildcards.method} ({wildcards.track})"
+        "Describing {params.dataset} for {params.title}"
     shell:
-        "surfdom_job --threads {threads} learn {input.manifest:q} {output.folder:q} {params.entrant:q} > {log:q} 2>&1"
+        "surfdom step describe-surfaces --dataset {params.dataset:q} {params.method:q}"
+        " --out {output.descriptions:q} --cache {params.cache} --threads {threads} --due {input.due:q}"
+        " > {log:q} 2>&1"
+
+
+rule learn_model:
+    input:
+        descriptions=build.described_examples,
+        datasets=planner.datasets(steps.model),
+        due=planner.due(steps.model),
+    output:
+        model=paths.MODEL,
+    log:
+        paths.LOGS["learn"],
+    wildcard_constraints:
+        entrant=build.pattern("method", "control"),
+    conda:
+        "../../envs/surfdom.yaml"
+    threads: learning.threads
+    resources:
+        mem_mb=learning.mb,
+        runtime=learning.minutes,
+    params:
+        title=arguments.title,
+        method=arguments.method,
+        labels=arguments.labels,
+        folder=subpath(output.model, parent=True),
+        cache=paths.CACHE,
+    message:
+        "Training {params.title}"
+    shell:
+        "surfdom step learn-model --descriptions {input.descriptions:q} {params.labels:q}"
+        " {params.method:q} --out {params.folder:q} --cache {params.cache} --threads {threads}"
+        " --due {input.due:q} > {log:q} 2>&1"
 
 
 rule compare_surfaces:
     input:
-        manifest=paths.MANIFEST.format(set="datasets"),
-        files=build.entrant_files,
+        descriptions=paths.DESCRIPTIONS.replace("{set}", "datasets"),
+        model=build.model,
+        datasets=planner.datasets(steps.matrix),
+        due=planner.due(steps.matrix),
     output:
         matrix=report(
-            paths.MATRIX,
-            caption="../report/matrix.rst",
-            category="Matrices",
-            labels={"track": "{track}", "method": "{method}"},
+            paths.MATRIX, caption="../report/matrix.rst", category="Matrices", labels={"of": "{entrant}"}
         ),
+        poses=paths.POSES,
     log:
-        "logs/compare/{track}/{method}.log",
+        paths.LOGS["compare"],
+    wildcard_constraints:
+        entrant=build.pattern("method", "control"),
     conda:
         "../../envs/surfdom.yaml"
-    threads: build.needs.comparison_threads
+    threads: comparing.threads
     resources:
-        mem_mb=needs.more_on_retry(build.needs.method_mb),
-        runtime=needs.more_on_retry(build.needs.comparison_minutes),
+        mem_mb=comparing.mb,
+        runtime=comparing.minutes,
     params:
-        entrant=build.entrant_settings,
-        local_files=build.local_entrant_files,
-        code=build.entrant_code,
+        title=arguments.title,
+        method=arguments.method,
+        model=arguments.model,
+        cache=paths.CACHE,
     message:
-        "Ranking with {wildcards.method} ({wildcards.track})"
+        "Ranking with {params.title}"
     shell:
-        "surfdom_job --threads {threads} compare {input.manifest:q} {output.matrix:q} {params.entrant:q} > {log:q} 2>&1"
+        "surfdom step compare-surfaces --descriptions {input.descriptions:q} {params.model:q}"
+        " {params.method:q} --out {output.matrix:q} --poses {output.poses:q} --cache {params.cache}"
+        " --threads {threads} --due {input.due:q} > {log:q} 2>&1"

@@ -5,9 +5,9 @@ from pathlib import Path
 from surfdom.datatypes.mesh import Mesh
 from surfdom.errors import InputError
 from surfdom.methods.base import Description, Method
-from surfdom.methods.fit import Fit, Match
-from surfdom.methods.registry import create_method, method_info
-from surfdom.methods.runner import on_track
+from surfdom.methods.descriptions import on_track
+from surfdom.methods.poses import Match
+from surfdom.methods.registry import create_method, create_pose_method, method_info
 from surfdom.surface.accepting import read_surface, usable_surface
 
 Surface = Mesh | str | Path
@@ -29,8 +29,7 @@ def compare(query: Surface, target: Surface, method: str = "fit", track: str = "
 
 def match(query: Surface, target: Surface, track: str = "shape") -> Match:
     """Where the query best lies on the target, and how well."""
-    fit = create_method("fit", track)
-    assert isinstance(fit, Fit)
+    fit = create_pose_method("fit", track)
     return fit.match(fit.as_query(_described(fit, query, "the query")), _described(fit, target, "the target"))
 
 

@@ -1,20 +1,18 @@
-"""From the names that a user gives to mesh files: folders are listed and structures prepared."""
+"""From the names that a user gives to the surfaces that they stand for."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
-from surfdom.api.preparing import prepare
-from surfdom.dataset.layout import find_dataset, load_dataset
-from surfdom.dataset.recipe import PREPARATION_CODE, recipe_keys
+from surfdom.api.superposing import is_superposed
+from surfdom.dataset.folders import is_dataset_file, is_results, stored_manifest
+from surfdom.dataset.layout import load_dataset
 from surfdom.errors import InputError, StructureError
 from surfdom.formats.meshes import MESH_SUFFIXES
 from surfdom.structure.polymer import protein_chains
 from surfdom.structure.read import parse_entry, read_content
-from surfdom.system.files import STRUCTURE_ENDING, sha256, short_digest
-from surfdom.system.install import source_digest
+from surfdom.system.files import STRUCTURE_ENDING
 
 
 @dataclass(frozen=True)
@@ -71,38 +69,31 @@ def each_chain(item: Input) -> list[Input]:
     )
 
 
-def mesh_file(item: Input, track: str, settings: Mapping[str, Any], cache: Path) -> Path | InputError:
-    """A mesh as it is, or a structure's surface, which is kept in the cache."""
-    if not item.is_structure:
-        return item.file
-    settings = {**settings, "tracks": list({"shape": None, track: None})}
-    identity = [sha256(item.file), item.chain, item.residues]
-    folder = (
-        cache / "prepared" / short_digest([identity, recipe_keys(settings), source_digest(*PREPARATION_CODE)])
-    )
-    if not (folder / "status.json").exists():
-        try:
-            prepare(item.file, item.chain, item.residues, settings=settings).save(folder)
-        except StructureError as error:
-            return InputError(f"{item.name}{str(error).removeprefix(str(item.file))}")
-    return folder / f"{track}.ply"
-
-
-def _in_folder(folder: Path, track: str) -> Iterator[Input]:
-    root = find_dataset(folder)
-    if root is not None and (root / "collection.tsv").exists():
-        dataset = load_dataset(folder)
-        for path, row in zip(
-            dataset.mesh_paths("collection", track), dataset.collection.itertuples(), strict=True
-        ):
-            yield Input(str(path), path, label=f"{row.pdb_id} {row.chain} {row.classes}")
-        return
+def _in_folder(folder: Path, track: str, dataset: Path | None = None) -> Iterator[Input]:
+    """A dataset stands for its collection. A build's other meshes and its downloads are passed over."""
+    if stored_manifest(folder) is not None and (folder / "collection.tsv").exists():
+        dataset = folder
+        yield from _collection(folder, track)
     for path in sorted(folder.iterdir()):
         is_other_track = path.name in ("shape.ply", "electro.ply") and path.stem != track
         if path.name.startswith(".") or (is_other_track and (folder / f"{track}.ply").exists()):
             continue
         if path.is_dir():
-            if not folder.resolve().is_relative_to(path.resolve()):
-                yield from _in_folder(path, track)
+            if not folder.resolve().is_relative_to(path.resolve()) and not _is_by_product(path):
+                yield from _in_folder(path, track, dataset)
         elif path.is_file() and (path.suffix.lower() in MESH_SUFFIXES or STRUCTURE_ENDING.search(path.name)):
-            yield Input(str(path), path, is_optional=True)
+            is_datasets = dataset is not None and is_dataset_file(path.relative_to(dataset).as_posix())
+            if not is_datasets and not is_superposed(path):
+                yield Input(str(path), path, is_optional=True)
+
+
+def _collection(folder: Path, track: str) -> Iterator[Input]:
+    dataset = load_dataset(folder)
+    paths = dataset.mesh_paths("collection", track)
+    for path, row in zip(paths, dataset.collection.itertuples(), strict=True):
+        yield Input(str(path), path, label=f"{row.pdb_id} {row.chain} {row.classes}")
+
+
+def _is_by_product(folder: Path) -> bool:
+    is_cache = folder.name == "cache" and is_results(folder.parent / "results")
+    return is_cache or (folder.name == "training" and is_results(folder.parent))

@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from surfdom.config.layers import preparation_settings
-from surfdom.dataset.prepare import Prepared, prepare_chain, save_failure
-from surfdom.dataset.recipe import Recipe
+from surfdom.dataset.guarding import check_outputs
 from surfdom.datatypes.residues import ResidueRange
 from surfdom.errors import InputError, StructureError
+from surfdom.preparation.prepared import Prepared, prepare_in_memory
+from surfdom.preparation.status import OUTPUTS, STATUS, note_failure
 
 
 def prepare(
@@ -22,11 +23,11 @@ def prepare(
     config = preparation_settings([], settings or {})
     if shape_only:
         config["tracks"] = ["shape"]
-    wanted = None if residues is None else ResidueRange.parse(residues)
+    wanted = None if residues is None else str(ResidueRange.parse(residues))
     if not Path(file).is_file():
         raise InputError(f"{file}: no such file")
     try:
-        return prepare_chain(Path(file), chain, wanted, Recipe.from_config(config), config["time_limit_s"])
+        return prepare_in_memory({"file": str(file), "chain": chain, "residues": wanted}, config)
     except StructureError as error:
         raise StructureError(error.stage, f"{file}: {error.reason}") from None
 
@@ -40,11 +41,11 @@ def prepare_into(
     settings: Mapping[str, Any],
 ) -> Prepared:
     """A failure is recorded in `status.json`, unless the folder holds an earlier result, which is kept."""
+    check_outputs([folder / name for name in (STATUS, *OUTPUTS)], [file])
     try:
         prepared = prepare(file, chain, residues, shape_only, settings)
     except StructureError as error:
-        if not (folder / "shape.ply").exists():
-            save_failure(folder, error.stage, error.reason)
+        note_failure(folder, error.stage, error.reason)
         raise
     prepared.save(folder, settings.get("ply_format") == "ascii")
     return prepared

@@ -1,54 +1,78 @@
-"""Any entrant's model and matrix on a dataset."""
+"""A built-in method's descriptions, model and matrix on a dataset."""
 
-import tempfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from surfdom.config.methods import Entrant
+from surfdom.cache.code import code_digest
+from surfdom.cache.entries import Entry, cached
+from surfdom.dataset.folders import ROLES
 from surfdom.dataset.layout import Dataset
-from surfdom.evaluation.matrices import read_matrix
-from surfdom.methods import custom
-from surfdom.methods.registry import METHODS
-from surfdom.methods.runner import Runner
+from surfdom.formats.tables import read_tsv, write_tsv
+from surfdom.methods import poses
+from surfdom.methods.descriptions import MeshSource, Stored
+from surfdom.methods.models import MAX_MODEL_MB, MODEL_FILE
+from surfdom.methods.runner import PoseRunner, Runner
+from surfdom.system.files import check_size, sha256, short_digest
+
+POSES_KEPT = 100  # for each query
 
 
-def learn(entrant: Entrant, examples: Dataset, folder: Path, seed: int, cache: Path, threads: int) -> None:
+def describe(runner: Runner, dataset: Dataset, index: Path) -> None:
+    """Describe every mesh into the cache, and list them in `index`, which holds no label."""
+    rows = [
+        {"role": role, "id": number, "mesh": str(path), "sha256": sha256(path)}
+        for role, ids in zip(ROLES, dataset.ids, strict=True)
+        for number, path in zip(ids, dataset.mesh_paths(role, runner.method.track), strict=True)
+    ]
+    table = pd.DataFrame(rows)
+    entries = runner.describe(_meshes(table)).entries
+    write_tsv(index, table.assign(description=list(map(str, entries))))
+
+
+def learn(runner: Runner, index: Path, folder: Path, labelled: Dataset | None) -> list[Path]:
     """Labels reach a method only if it learns from the training set."""
-    runner = Runner.of(entrant.name, entrant.track, seed, dict(entrant.settings), cache, threads=threads)
-    meshes = examples.mesh_paths("collection", entrant.track)
-    if METHODS[entrant.name].learns_from == "collection":
-        runner.learn(meshes, folder)
-        return
-    labels = [examples.classes.index(classes[0]) for classes in examples.labels]
-    table = examples.collection
+    descriptions = _listed(runner, index, "collection")[1]
+    if labelled is None:
+        return runner.learn(descriptions, folder)
+    labels = [labelled.classes.index(classes[0]) for classes in labelled.labels]
+    table = labelled.collection
     proteins = pd.factorize(table["uniprot"].where(table["uniprot"] != "", table["pdb_id"]))[0].tolist()
-    runner.learn(meshes, folder, labels, proteins)
+    return runner.learn(descriptions, folder, labels, proteins)
 
 
-def dissimilarities(
-    entrant: Entrant, dataset: Dataset, model: Path | None, seed: int, cache: Path, threads: int
-) -> np.ndarray:
-    queries, collection = (dataset.mesh_paths(role, entrant.track) for role in ("queries", "collection"))
-    settings = entrant.settings
-    if entrant.name in METHODS:
-        runner = Runner.of(entrant.name, entrant.track, seed, dict(settings), cache, threads=threads)
-        return runner.matrix(queries, collection, model)
-    if entrant.kind == "reference":
-        from surfdom.references.tables import tmalign_matrix
+def compare(runner: Runner, index: Path, model: Path | None) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The matrix with its ids and, if the method finds them, the poses of each query on its best hits."""
+    (query_ids, queries), (item_ids, items) = (_listed(runner, index, role) for role in ROLES)
 
-        return tmalign_matrix(dataset, threads)
-    if entrant.kind == "matrix":
-        matrix = read_matrix(Path(settings["file"]), *dataset.ids, settings.get("rows"))
-    elif "function" in settings:
-        matrix = custom.call_function(settings, queries, collection)
-    else:
-        with tempfile.TemporaryDirectory(prefix="surfdom-") as scratch:
-            output = Path(scratch, "matrix.npy")
-            folders = {"queries": queries[0].parent, "collection": collection[0].parent}
-            custom.run_command(
-                settings, {**folders, "output": output, "threads": threads, "track": entrant.track}
-            )
-            matrix = read_matrix(output, *dataset.ids, "queries")
-    return -matrix if settings.get("similarity") else matrix
+    def run() -> Entry:
+        if not isinstance(runner, PoseRunner):
+            return Entry({"matrix": runner.matrix(queries, items, model), "poses": np.empty(0)})
+        matches = runner.matches(queries, items)
+        best = [
+            [query, item_ids[at], *row[at]]
+            for query, row in zip(query_ids, matches, strict=True)
+            for at in np.argsort(row[:, 0], kind="stable")[:POSES_KEPT]
+        ]
+        return Entry({"matrix": matches[..., 0], "poses": np.array(best)})
+
+    if model is not None:
+        check_size(model / MODEL_FILE, MAX_MODEL_MB)
+    inputs = [queries.names, items.names, query_ids, item_ids, model and sha256(model / MODEL_FILE)]
+    digest = short_digest([inputs, code_digest(__name__)])
+    found = cached(runner.cache / "matrices" / f"{digest}.npz", run).arrays
+    columns = ["query", "item", *poses.COLUMNS]
+    return (
+        pd.DataFrame(found["matrix"], query_ids, item_ids),
+        pd.DataFrame(found["poses"].reshape(-1, len(columns)), columns=columns),
+    )
+
+
+def _listed(runner: Runner, index: Path, role: str) -> tuple[list[int], Stored]:
+    table = read_tsv(index, ["id"]).query("role == @role")
+    return table["id"].tolist(), runner.stored(_meshes(table))
+
+
+def _meshes(table: pd.DataFrame) -> list[MeshSource]:
+    return [MeshSource.file(Path(row.mesh), digest=row.sha256) for row in table.itertuples()]

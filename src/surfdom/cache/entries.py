@@ -25,7 +25,7 @@ class Entry:
 def write_entry(path: Path, entry: Entry) -> None:
     stream = io.BytesIO()
     contents: dict[str, Any] = {_RECORD: np.frombuffer(json.dumps(entry.record).encode(), np.uint8)}
-    np.savez(stream, **contents, **entry.arrays)
+    np.savez(stream, **contents | entry.arrays)
     stream.write(_seal(path, stream.getvalue()))
     write_bytes(path, stream.getvalue())
 

@@ -31,7 +31,7 @@ class Item:
 
     @property
     def key(self) -> str:
-        """Names the structure by what it is, so that any dataset can reuse it."""
+        """What the collection is sorted by before it is shuffled."""
         return ".".join(file_name(str(part)) for part in (self.pdb_id, self.chain, self.residues) if part)
 
     def __str__(self) -> str:

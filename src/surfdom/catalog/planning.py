@@ -13,7 +13,6 @@ from surfdom.catalog.plan import Item, Plan
 from surfdom.catalog.queries import best_queries, listed_queries
 from surfdom.catalog.selection import CHAIN, Selection, check_families_found, merge_chains, select
 from surfdom.catalog.sifts import read_sifts
-from surfdom.catalog.sources import catalog_files
 from surfdom.catalog.user_tables import read_user_rows
 from surfdom.errors import InputError
 from surfdom.system.files import sha256
@@ -25,7 +24,7 @@ Families = dict[str, list[str]]
 def plan_benchmark(config: Config) -> tuple[Plan, pd.DataFrame]:
     """The plan, and the catalog rows that were selected for it."""
     if config["catalog"]["source"] == "lock":
-        plan = locked_plan(Path(config["catalog"]["table"]))
+        plan = locked_plan(Path(config["catalog"]["files"][0]))
         chains = [vars(item) for item in plan.items if item.role == "collection"]
         return plan, pd.DataFrame(chains)[["classes", "uniprot", *CHAIN, "resolution"]]
     rows, families = _read_catalog(config, [])
@@ -74,7 +73,7 @@ def plan_training(config: Config) -> tuple[Plan, pd.DataFrame]:
 def _read_catalog(config: Config, training: Sequence[str]) -> tuple[pd.DataFrame, Families]:
     """The rows of the benchmark's and the `training` families, and the benchmark's classes."""
     catalog = config["catalog"]
-    files = list(catalog_files(catalog))
+    files = [Path(file) for file in catalog["files"]]
     families = {family["name"]: family["pfam"] for family in config["families"] or []}
     wanted = {*_accessions(families), *training}
     if catalog["source"] == "pfam":
@@ -99,8 +98,9 @@ def _select(config: Config, rows: pd.DataFrame, families: Families, key: str) ->
 
 
 def _queries(config: Config, rows: pd.DataFrame, selection: Selection, families: Families) -> pd.DataFrame:
-    if config["queries"]["source"] == "best":
-        return best_queries(selection, families, config["queries"]["per_family"])
+    if not config["queries"]["table"]:
+        is_own = config["catalog"]["source"] == "table"
+        return best_queries(selection, families, config["queries"]["per_family"], in_table_order=is_own)
     return listed_queries(Path(config["queries"]["table"]), rows, families)
 
 
@@ -117,7 +117,7 @@ def _plan(
     config: Config, items: list[Item], families: Families, selection: Selection, row_count: int
 ) -> Plan:
     dropped = selection.dropped.sort_values(CHAIN).assign(stage="selection")[[*CHAIN, "stage", "reason"]]
-    files = {path.name: sha256(path) for path in catalog_files(config["catalog"])}
+    files = {path.name: sha256(path) for path in map(Path, config["catalog"]["files"])}
     counts = {"catalog rows of the families": row_count, **selection.counts()}
     inputs = {"source": config["catalog"]["source"], "files": files}
     return Plan(items, families, {}, {name: dropped[name].tolist() for name in dropped}, counts, inputs)

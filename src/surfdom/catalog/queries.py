@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -11,12 +12,15 @@ from surfdom.errors import InputError
 
 
 def best_queries(
-    selection: Selection, families: Mapping[str, Sequence[str]], per_family: int
+    selection: Selection, families: Mapping[str, Sequence[str]], per_family: int, in_table_order: bool
 ) -> pd.DataFrame:
-    """The domains of each class's best-resolved proteins."""
+    """The domains of each class's best-resolved proteins. In a user's table, the earlier row wins a tie."""
+    candidates = selection.candidates
+    if in_table_order:
+        candidates = candidates.sort_index().sort_values("resolution", kind="stable")
     picks = []
     for name, accessions in families.items():
-        rows = selection.candidates[selection.candidates["pfam"].isin(accessions)]
+        rows = candidates[candidates["pfam"].isin(accessions)]
         picks.append(rows[~protein_of(rows).duplicated()].head(per_family).assign(classes=name))
     return pd.concat(picks)
 
@@ -32,10 +36,27 @@ def listed_queries(path: Path, rows: pd.DataFrame, families: Mapping[str, Sequen
                 "families; change `families` or `queries`"
             )
     queries["classes"] = queries["pfam"].map(class_of)
-    for column, keys in (("uniprot", CHAIN), ("method", ["pdb_id"]), ("file", ["pdb_id"])):
-        known = rows[rows[column] != ""].drop_duplicates(keys)
-        found = queries[keys].merge(known, "left", on=keys)[column].fillna("")
-        queries[column] = queries[column].where(queries[column] != "", found)
-    resolutions = rows.groupby("pdb_id")["resolution"].first()
-    queries["resolution"] = queries["resolution"].fillna(queries["pdb_id"].map(resolutions))
-    return queries.drop_duplicates([*CHAIN, "start", "end", "classes"])
+    with_files = rows[rows["file"] != ""]
+    places = {name: Path(name).resolve() for name in {*with_files["file"], *queries["file"]} if name}
+    by_entry = dict(iter(rows[rows["pdb_id"].isin(queries["pdb_id"])].groupby("pdb_id")))
+    by_place = dict(iter(with_files.groupby(with_files["file"].map(places), sort=False)))
+    completed = []
+    for query in queries.to_dict("records"):
+        known = by_entry.get(query["pdb_id"], rows[:0])
+        if query["file"]:  # another file of the same name is another structure
+            known = by_place.get(places[query["file"]], known[known["file"] == ""])
+        completed.append(_completed(query, known))
+    return pd.DataFrame(completed).drop_duplicates([*CHAIN, "start", "end", "classes"])
+
+
+def _completed(query: dict[str, Any], known: pd.DataFrame) -> dict[str, Any]:
+    """`known` are the rows of its entry. Where either side names no chain, the file has only one."""
+    same_chain = known[known["chain"].isin([query["chain"], ""]) | (not query["chain"])]
+    same_family_first = same_chain.sort_values(
+        "pfam", key=lambda labels: labels != query["pfam"], kind="stable"
+    )
+    for column, rows in (("uniprot", same_family_first), ("method", known), ("file", known)):
+        query[column] = query[column] or next(filter(None, rows[column]), "")
+    if pd.isna(query["resolution"]):
+        query["resolution"] = next(iter(known["resolution"].dropna()), query["resolution"])
+    return query

@@ -4,7 +4,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from surfdom.errors import DownloadError
+from surfdom.system.download import Downloader
 from surfdom.system.files import is_url, short_digest
+from surfdom.system.install import RESOURCES
 
 _FILES = {
     "pfam": [("pfam_url", "database_files/pdb_pfamA_reg.txt.gz"), ("pfam_url", "database_files/pdb.txt.gz")],
@@ -30,3 +33,16 @@ def catalog_files(catalog: Mapping[str, Any]) -> dict[Path, str | None]:
             flat = Path(base, Path(name).name)
             files[flat if flat.exists() else Path(base, name)] = None
     return files
+
+
+def download_table(downloader: Downloader, url: str, path: Path) -> None:
+    try:
+        if not downloader.fetch(url, path):
+            raise DownloadError(f"{url}: the server has no such file")
+    except DownloadError as error:
+        if "/database_files/" not in url:
+            raise
+        raise DownloadError(
+            f"{error}. To build the paper's families without Pfam's tables, from the selection of February "
+            f"2021 that surfdom ships, add --configfile {RESOURCES / 'shrec2021/frozen.yaml'}"
+        ) from None

@@ -1,12 +1,13 @@
 """What is installed, and how to get what is not."""
 
 from surfdom import __version__
-from surfdom.dataset.tools import LIBRARIES, library_version, program_version
+from surfdom.cache.code import library_version
 from surfdom.electrostatics.apbs import APBS
 from surfdom.electrostatics.multivalue import MULTIVALUE
 from surfdom.errors import ProgramError
 from surfdom.formats import meshlab
 from surfdom.methods.registry import INSTALL_TORCH
+from surfdom.preparation.stages import STAGES
 from surfdom.surface.edtsurf import EDTSURF
 
 _OPTIONAL_FOR = {
@@ -23,8 +24,9 @@ def examine() -> tuple[list[str], bool]:
     for program in (APBS, EDTSURF, MULTIVALUE):
         advice[program.name] = program.install
         if program.find() is not None:
-            found[program.name] = f"{program_version(program)} at {program.find()}"
-    for name in ("snakemake", *LIBRARIES, "numba", "tmtools", "torch"):
+            found[program.name] = f"{program.version()} at {program.find()}"
+    libraries = (name for stage in STAGES.values() for name in stage.libraries)
+    for name in ("snakemake", *libraries, "pymeshlab", "numba", "tmtools", "torch"):
         advice[name] = INSTALL_TORCH if name == "torch" else f"run `pip install {name}`"
         if version := library_version(name):
             found[name] = version

@@ -10,17 +10,20 @@ import typer
 from typer import Argument, Option
 
 from surfdom import __version__
+from surfdom.cli import steps
 from surfdom.errors import InputError
 from surfdom.system.failure import one_line_errors
 from surfdom.system.files import STRUCTURE_ENDING
 from surfdom.system.install import RESOURCES
 from surfdom.system.programs import limit_threads
+from surfdom.system.stopping import stop_children_on_signal
 
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
 )
 export = typer.Typer(no_args_is_help=True, help="Write a dataset in another form.", rich_markup_mode=None)
 app.add_typer(export, name="export")
+app.add_typer(steps.app, name="step")
 _CORES = len(os.sched_getaffinity(0))
 _PASS_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
 
@@ -136,12 +139,14 @@ def search(
     limit_threads(1)
     from surfdom.api import searching
     from surfdom.cli.searching import hit_lines, progress_bars
-    from surfdom.config.layers import preparation_settings
+    from surfdom.config.layers import user_settings
+    from surfdom.dataset.guarding import check_outputs
     from surfdom.formats.meshes import MESH_SUFFIXES
     from surfdom.formats.tables import write_tsv
 
     if out.is_dir() or out.suffix.lower() in MESH_SUFFIXES or STRUCTURE_ENDING.search(out.name):
         raise InputError(f"{out}: --out should name a table, such as hits.tsv")
+    check_outputs([out], [*(configfile or []), *(model.glob("*") if model else [])])
     with progress_bars() as progress:
         hits = searching.search(
             query,
@@ -153,7 +158,7 @@ def search(
             top=top,
             threads=threads,
             cache=cache,
-            settings=preparation_settings(configfile or [], {}),
+            settings=user_settings(configfile or []),
             progress=progress,
         )
     write_tsv(out, hits.table, "%.7g")
@@ -178,12 +183,17 @@ def score(
     """Score anyone's matrix against a dataset's labels."""
     limit_threads(1)
     from surfdom.api.scoring import read_submission, reversal_hints
+    from surfdom.dataset import results
+    from surfdom.dataset.guarding import check_outputs
     from surfdom.dataset.layout import load_dataset
     from surfdom.evaluation import scores
     from surfdom.evaluation.truth import Truth
     from surfdom.report.text import score_lines
 
     labelled = load_dataset(dataset)
+    page = [results.REPORT, results.SIMILARITIES, *results.FIGURES] if report else []
+    names = [*(f"{table}.tsv" for table in results.SCORE_TABLES), *page]
+    check_outputs([out / file for file in names], [matrix, key])
     submissions = [read_submission(matrix, labelled, name, track.value, similarity, rows, key)]
     truth = Truth.of(labelled)
     result, hints = scores.score(truth, submissions, seed), reversal_hints(truth, submissions)
@@ -192,9 +202,14 @@ def score(
     for hint in hints:
         print(f"warning: {hint}", file=sys.stderr)
     if report:
+        from surfdom.formats.tables import write_tsv
+        from surfdom.references.tables import query_similarities
         from surfdom.report.page import write_report
 
-        write_report(out / "report.html", labelled, result, submissions, out, _CORES, notes=hints)
+        similarities = out / results.SIMILARITIES if labelled.structure_paths("queries")[0].exists() else None
+        if similarities:
+            write_tsv(similarities, query_similarities(labelled))
+        write_report(out / results.REPORT, labelled, result, submissions, similarities, _CORES, notes=hints)
         print(f"Report: {out / 'report.html'}")
 
 
@@ -250,5 +265,6 @@ def blind(
 
 def main() -> None:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    stop_children_on_signal()
     with one_line_errors():
         app(prog_name="surfdom")

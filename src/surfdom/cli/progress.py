@@ -6,6 +6,7 @@ import sys
 from surfdom.workflow import STARTED
 
 _TAIL = 40
+_FOR_ONE_STRUCTURE = ("Cleaning", "Protonating", "Computing")
 
 
 class BuildProgress:
@@ -31,7 +32,7 @@ class BuildProgress:
             self._hidden.append(line)
         elif job := re.match(r"\s*Job (\d+): (.*)", line):
             self._messages[job[1]] = job[2]
-            if not job[2].startswith("Preparing"):
+            if not job[2].startswith(_FOR_ONE_STRUCTURE):
                 print(f"{'':12}{job[2]} ...", file=sys.stderr)
         elif finished := re.match(r"Finished jobid: (\d+) \(Rule: (\w+)", line):
             self._finished = self._messages.pop(finished[1], finished[2])

@@ -5,15 +5,19 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from surfdom.cli.progress import BuildProgress
 from surfdom.config.layers import DEFAULTS, read_config
 from surfdom.system.install import BUNDLE
+from surfdom.system.stopping import ENDING_SIGNALS, descendants, stop
 from surfdom.workflow import LAUNCH_VARIABLE
 
 TARGETS = ("catalog", "fetch", "datasets", "scores", "all")
+_CLEARING_UP_S = 20
 _SCHEDULING = ("-c", "--cores", "-j", "--jobs", "--profile")
 
 
@@ -63,14 +67,25 @@ def _follow(command: list[str], progress: BuildProgress) -> int:
     with subprocess.Popen(
         command, stderr=subprocess.PIPE, text=True, errors="replace", env=environment
     ) as process:
-        signal.signal(
-            signal.SIGINT, lambda *_: None
-        )  # the terminal sends it to Snakemake too, which cleans up
-        signal.signal(signal.SIGTERM, lambda *_: process.terminate())
+        signal.signal(signal.SIGINT, lambda *_: None)  # the terminal sends it to Snakemake too
+        for number in ENDING_SIGNALS:
+            if signal.getsignal(number) != signal.SIG_IGN:
+                signal.signal(number, lambda *_: threading.Thread(target=_interrupt, args=[process]).start())
         for line in process.stderr or ():
             progress.take(line.rstrip("\n"))
     progress.finish(process.returncode)
     return int(process.returncode != 0)
+
+
+def _interrupt(snakemake: subprocess.Popen) -> None:
+    """As Ctrl-C would. On SIGTERM, Snakemake waits for its jobs and leaves those on a cluster alone."""
+    jobs = descendants(snakemake.pid)
+    snakemake.send_signal(signal.SIGINT)
+    stop(jobs)
+    with suppress(subprocess.TimeoutExpired):
+        snakemake.wait(_CLEARING_UP_S)
+    stop(descendants(snakemake.pid))
+    snakemake.kill()
 
 
 def _summarise(directory: Path) -> None:

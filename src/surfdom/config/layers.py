@@ -12,6 +12,8 @@ from surfdom.system.install import BUNDLE
 
 DEFAULTS = BUNDLE / "config.yaml"
 MAX_CONFIG_MB = 5
+MAX_VALUES = 500_000
+MAX_DEPTH = 20
 
 
 class _Loader(yaml.CSafeLoader):
@@ -29,7 +31,9 @@ class _Loader(yaml.CSafeLoader):
 
 def read_config(path: Path) -> dict[str, Any]:
     try:
-        content = yaml.load(read_text(path, MAX_CONFIG_MB), _Loader)
+        text = read_text(path, MAX_CONFIG_MB)
+        _check_expanded_size(path, text)
+        content = yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
         raise InputError(f"{path}: not valid YAML ({line}{error.problem})") from None
@@ -38,6 +42,33 @@ def read_config(path: Path) -> dict[str, Any]:
     if not isinstance(content, dict):
         raise InputError(f"{path}: a configuration should be lines of 'key: value'")
     return content
+
+
+def _check_expanded_size(path: Path, text: str) -> None:
+    """With aliases, a few lines can stand for billions of values, or for a value that holds itself."""
+    total, open_nodes = 0, []
+    sizes: dict[str | None, int | None] = {}
+    for event in yaml.parse(text, _Loader):
+        where = f"{path}: line {event.start_mark.line + 1}"
+        if isinstance(event, yaml.AliasEvent):
+            if (size := sizes.get(event.anchor, 1)) is None:
+                raise InputError(f"{where}: the alias *{event.anchor} stands for a value that holds it")
+            total += size
+        elif isinstance(event, yaml.ScalarEvent):
+            sizes[event.anchor] = size = 1 + len(event.value) // 100
+            total += size
+        elif isinstance(event, yaml.CollectionStartEvent):
+            open_nodes.append((event.anchor, total))
+            sizes[event.anchor], total = None, total + 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = open_nodes.pop()
+            sizes[anchor] = total - before
+        if total > MAX_VALUES:
+            raise InputError(
+                f"{where}: with its aliases written out, it passes the limit of {MAX_VALUES:,} values"
+            )
+        if len(open_nodes) > MAX_DEPTH:
+            raise InputError(f"{where}: it is nested deeper than the limit of {MAX_DEPTH}")
 
 
 def preparation_settings(files: Sequence[Path], overrides: Mapping[str, Any]) -> dict[str, Any]:
@@ -54,6 +85,12 @@ def preparation_settings(files: Sequence[Path], overrides: Mapping[str, Any]) ->
             except InputError as error:
                 raise InputError(f"{name}: {error}") from None
     return settings
+
+
+def user_settings(files: Sequence[Path]) -> dict[str, Any]:
+    """Only the keys that the files give, once they are checked."""
+    preparation_settings(files, {})
+    return merged(map(read_config, files))
 
 
 def merged(layers: Iterable[Mapping[str, Any]]) -> dict[str, Any]:

@@ -6,10 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from surfdom.catalog.ids import family_label
+from surfdom.catalog.sources import catalog_files
+from surfdom.config.custom import locate_files
 from surfdom.config.layers import DEFAULTS, merged, read_config
 from surfdom.config.methods import settle_methods
 from surfdom.config.schema import check_schema
 from surfdom.errors import InputError
+from surfdom.structure.sources import FIELD
 from surfdom.system.files import file_name, is_url
 from surfdom.system.install import RESOURCES
 
@@ -45,6 +48,8 @@ def _load(user: Config, bases: list[Path]) -> Config:
     _settle_paths(config, bases)
     _settle_families(config, user)
     settle_methods(config, "methods" in user)
+    for entry in config["custom_methods"]:
+        locate_files(entry, bases)
     for entry in config["matrices"]:
         _check_not_rewritten(
             entry["file"], Path("results/matrices", entry["track"], f"{file_name(entry['name'])}.tsv")
@@ -76,6 +81,7 @@ def _settle_paths(config: Config, bases: list[Path]) -> None:
     for key in used:
         if key == "table" or not is_url(catalog[key]):
             catalog[key] = _existing(f"catalog.{key}", catalog[key], bases)
+    catalog["files"] = [str(file) for file in catalog_files(catalog)]
     if queries["source"] != "best":
         queries["table"] = _existing("queries.table", queries["table"], bases)
     config["structures"]["sources"] = [_source(source, bases) for source in config["structures"]["sources"]]
@@ -86,14 +92,14 @@ def _settle_paths(config: Config, bases: list[Path]) -> None:
 
 def _source(source: str, bases: list[Path]) -> str:
     source = source.replace("{resources}", str(RESOURCES))
-    has_id = any(field in source for field in ("{id}", "{ID}", "{extended_id}"))
-    if not has_id and (is_url(source) or "{" in source):
+    field = FIELD.search(source)
+    if (is_url(source) or field) and set(FIELD.findall(source)) <= {"middle"}:
         raise InputError(f"structures.sources: '{source}' has no {{id}} to put the entry in")
     if is_url(source):
         return source
-    if not has_id:
+    if not field:
         return _existing("structures.sources", source, bases)
-    folder = source[: source.rfind("/", 0, source.index("{")) + 1]
+    folder = source[: source.rfind("/", 0, field.start()) + 1]
     return str(Path(_existing("structures.sources", folder or ".", bases), source.removeprefix(folder)))
 
 

@@ -1,7 +1,8 @@
 """Numbering prepared structures and laying them out as a dataset."""
 
-import shutil
-from collections.abc import Mapping
+import hashlib
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +12,15 @@ import pandas as pd
 from surfdom.catalog.lock import write_lock
 from surfdom.catalog.plan import Item, Plan
 from surfdom.dataset.exclusions import check_losses
-from surfdom.dataset.layout import mesh_path, structure_path
-from surfdom.dataset.manifest import write_manifest
-from surfdom.errors import InputError
+from surfdom.dataset.folders import MANIFEST, dataset_files, mesh_path, structure_path
+from surfdom.dataset.manifest import Provenance, write_manifest
+from surfdom.errors import StructureError
 from surfdom.formats.tables import write_tsv
-from surfdom.system.files import atomic_path, read_json, sha256
+from surfdom.preparation.prepared import Prepared
+from surfdom.preparation.tasks import Worker
+from surfdom.system.files import sha256, write_bytes
 
+Record = Mapping[str, Any]
 _IDENTITY = ["pdb_id", "chain", "uniprot", "start", "end", "method", "resolution"]
 _EXCLUDED = ["pdb_id", "chain", "stage", "reason"]
 _CHECKSUMS = ["file_sha256", "atoms_sha256"]
@@ -24,49 +28,39 @@ _CHECKSUMS = ["file_sha256", "atoms_sha256"]
 
 def assemble(
     plan: Plan,
-    fetched: Mapping[str, Mapping[str, Any]],
-    prepared: Path,
+    entries: Sequence[Record],
+    worker: Worker,
     folder: Path,
-    settings: dict[str, Any],
+    layout: Record,
     max_excluded_share: float,
-) -> None:
-    """Write a dataset from the per-structure folders in `prepared`. The manifest comes last."""
-    records = {
-        key: record if "reason" in record else read_json(prepared / key / "status.json")
-        for key, record in fetched.items()
-    }
+) -> list[Path]:
+    """Write a dataset from each item's cache entries. `layout` has its `tracks`, `ply_format` and `seed`."""
+    records = [_failure(found, worker) for found in entries]
     check_losses(plan, records, max_excluded_share)
-    (folder / "manifest.json").unlink(missing_ok=True)
-    for name in ("shape", "electro", "structures"):
-        shutil.rmtree(folder / name, ignore_errors=True)
+    for path in dataset_files(folder):
+        path.unlink()
 
-    built = [item for item in plan.items if "reason" not in records[item.key]]
-    numbered = _numbered(built, settings["seed"])
-    files = {}
-    for number, item in numbered:
-        role: Any = item.role
-        places = {f"{track}.ply": mesh_path(folder, track, role, number) for track in settings["tracks"]}
-        for name, place in {**places, "protonated.pqr": structure_path(folder, role, number)}.items():
-            files[place] = records[item.key]["files"][name]
-            _copy_checked(prepared / item.key / name, place, files[place])
+    provenance, rows = Provenance(), []
+    files: dict[Path, str] = {}
+    built = [at for at, record in enumerate(records) if "reason" not in record]
+    for number, at in _numbered(plan.items, built, layout["seed"]):
+        made = {
+            stage: worker.read(stage, entry) for stage, entry in entries[at].items() if stage != "cleaned"
+        }
+        provenance.add(plan.items[at], made.values())
+        prepared = Prepared.of(**{stage: result.product for stage, result in made.items()})
+        files |= _write_item(folder, plan.items[at].role, number, prepared, layout)
+        records[at] = prepared.record
+        rows.append(_row(number, plan.items[at], prepared.record))
+    _remove_empty_folders(folder)
 
-    table = pd.DataFrame([_row(number, item, records[item.key]) for number, item in numbered])
-    public = table.drop(columns=["role", *_CHECKSUMS])
-    failed = [
-        {"pdb_id": item.pdb_id, "chain": item.chain, **records[item.key]}
-        for item in plan.items
-        if "reason" in records[item.key]
-    ]
-    tables = {
-        "queries.tsv": public[table["role"] == "queries"].rename(columns={"classes": "class"}),
-        "collection.tsv": public[table["role"] == "collection"].drop(columns=["start", "end"]),
-        "excluded.tsv": pd.concat([pd.DataFrame(rows, columns=_EXCLUDED) for rows in (failed, plan.dropped)]),
-    }
+    table, outcomes = pd.DataFrame(rows), list(zip(plan.items, records, strict=True))
+    settings = {**provenance.settings, **layout}
+    tables = _tables(table, outcomes, plan)
     for name, content in tables.items():
         write_tsv(folder / name, content, "%.8g")
     write_lock(folder / "lock.tsv", table, settings, plan)
     files |= {folder / name: sha256(folder / name) for name in (*tables, "lock.tsv")}
-
     counts = {
         **plan.counts,
         "chains": sum(item.role == "collection" for item in plan.items),
@@ -74,45 +68,78 @@ def assemble(
     }
     inputs = {
         "catalog": plan.inputs,
-        "structures": {item.pdb_id: records[item.key]["file_sha256"] for item in built},
-        "changed_since_lock": _changes(plan, records),
+        "structures": _checksums(outcomes),
+        "changed_since_lock": _changes(outcomes),
     }
-    write_manifest(folder, plan, settings, counts, inputs, files)
+    write_manifest(folder, plan, settings, provenance.tools, counts, inputs, files)
+    return [folder / MANIFEST, *files]
 
 
-def _numbered(items: list[Item], seed: int) -> list[tuple[int, Item]]:
-    """Queries count from 1 in their order. The collection counts from 0, shuffled to hide its classes."""
-    queries = [item for item in items if item.role == "queries"]
-    collection = sorted((item for item in items if item.role == "collection"), key=lambda item: item.key)
+def _failure(entries: Record, worker: Worker) -> Record:
+    """Bad data shows by the surface at the latest, so both tracks have the same members."""
+    if "reason" in entries:
+        return entries
+    try:
+        worker.read("surfaces", entries["surfaces"])
+    except StructureError as error:
+        return {"stage": error.stage, "reason": error.reason}
+    return {}
+
+
+def _numbered(items: list[Item], built: list[int], seed: int) -> list[tuple[int, int]]:
+    """Each number with its index. Queries count from 1, and the collection from 0 in a shuffled order."""
     if items[0].locked:
-        pairs = [(int(item.locked["id"]), item) for item in items]
-        return sorted(pairs, key=lambda pair: (pair[1].role != "queries", pair[0]))
-    shuffled = [collection[at] for at in np.random.default_rng(seed).permutation(len(collection))]
+        pairs = [(int(items[at].locked["id"]), at) for at in built]
+        return sorted(pairs, key=lambda pair: (items[pair[1]].role != "queries", pair[0]))
+    queries = [at for at in built if items[at].role == "queries"]
+    collection = sorted((at for at in built if items[at].role == "collection"), key=lambda at: items[at].key)
+    shuffled = [collection[place] for place in np.random.default_rng(seed).permutation(len(collection))]
     return [*enumerate(queries, 1), *enumerate(shuffled)]
 
 
-def _row(number: int, item: Item, record: Mapping[str, Any]) -> dict[str, Any]:
-    measured = {
-        name: ";".join(value) if isinstance(value, list) else value
-        for name, value in record.items()
-        if name not in ("status", "files", "chain")
+def _write_item(folder: Path, role: Any, number: int, prepared: Prepared, layout: Record) -> dict[Path, str]:
+    contents = prepared.files(layout["ply_format"] == "ascii")
+    files = {mesh_path(folder, track, role, number): contents[f"{track}.ply"] for track in layout["tracks"]}
+    files[structure_path(folder, role, number)] = contents["protonated.pqr"]
+    for path, content in files.items():
+        write_bytes(path, content)
+    return {path: hashlib.sha256(content).hexdigest() for path, content in files.items()}
+
+
+def _remove_empty_folders(folder: Path) -> None:
+    for track in ("shape", "electro"):
+        for path in (folder / track / "queries", folder / track / "collection", folder / track):
+            with suppress(OSError):
+                path.rmdir()
+
+
+def _row(number: int, item: Item, record: Record) -> dict[str, Any]:
+    measured = {name: ";".join(value) if isinstance(value, list) else value for name, value in record.items()}
+    identity = {name: getattr(item, name) for name in _IDENTITY}
+    chain = {"chain": item.chain or record["chain"]}
+    return {"role": item.role, "id": number, "classes": item.classes, **identity, **measured, **chain}
+
+
+def _tables(table: pd.DataFrame, outcomes: list[tuple[Item, Record]], plan: Plan) -> dict[str, pd.DataFrame]:
+    public = table.drop(columns=["role", *_CHECKSUMS])
+    failed = [{**vars(item), **record} for item, record in outcomes if "reason" in record]
+    return {
+        "queries.tsv": public[table["role"] == "queries"].rename(columns={"classes": "class"}),
+        "collection.tsv": public[table["role"] == "collection"].drop(columns=["start", "end"]),
+        "excluded.tsv": pd.concat([pd.DataFrame(rows, columns=_EXCLUDED) for rows in (failed, plan.dropped)]),
     }
-    identity = {name: getattr(item, name) for name in _IDENTITY} | {"chain": item.chain or record["chain"]}
-    return {"role": item.role, "id": number, "classes": item.classes, **identity, **measured}
 
 
-def _copy_checked(source: Path, place: Path, checksum: str) -> None:
-    if not source.is_file() or sha256(source) != checksum:
-        (source.parent / "status.json").unlink(missing_ok=True)
-        raise InputError(f"{source} is missing or was altered; run the build again to prepare it anew")
-    with atomic_path(place) as partial:
-        shutil.copyfile(source, partial)
+def _checksums(outcomes: list[tuple[Item, Record]]) -> dict[str, str]:
+    """By entry. A query whose file only shares its name with one of the collection's is listed apart."""
+    built = [(item, record["file_sha256"]) for item, record in outcomes if "reason" not in record]
+    by_name = {item.pdb_id: checksum for item, checksum in built}
+    return by_name | {f"{item.pdb_id} (query)": own for item, own in built if own != by_name[item.pdb_id]}
 
 
-def _changes(plan: Plan, records: Mapping[str, Mapping[str, Any]]) -> dict[str, str]:
+def _changes(outcomes: list[tuple[Item, Record]]) -> dict[str, str]:
     changes = {}
-    for item in (item for item in plan.items if item.locked):
-        record = records[item.key]
+    for item, record in (outcome for outcome in outcomes if outcome[0].locked):
         if "reason" in record:
             changes[str(item)] = f"can no longer be built: {record['reason']}"
         elif record["atoms_sha256"] != item.locked["atoms_sha256"]:

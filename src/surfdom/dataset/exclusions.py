@@ -1,15 +1,16 @@
 """How much a build may lose before it must stop."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from surfdom.catalog.plan import Plan
 from surfdom.errors import InputError
 
 
-def check_losses(plan: Plan, records: Mapping[str, Mapping[str, Any]], max_share: float) -> None:
-    """`records` has a `reason` for each key that failed."""
-    lost = [(item, records[item.key]["reason"]) for item in plan.items if "reason" in records[item.key]]
+def check_losses(plan: Plan, records: Sequence[Mapping[str, Any]], max_share: float) -> None:
+    """`records` has one for each item, with a `reason` where it failed."""
+    pairs = zip(plan.items, records, strict=True)
+    lost = [(item, record["reason"]) for item, record in pairs if "reason" in record]
     for item, reason in lost:
         if item.role == "queries":
             raise InputError(f"the query {item} cannot be built: {reason}")

@@ -2,17 +2,18 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import pandas as pd
 
+from surfdom.dataset.folders import Role, mesh_path, structure_path
 from surfdom.errors import InputError
+from surfdom.formats.pqr import read_pqr
 from surfdom.formats.tables import read_tsv
 from surfdom.system.files import read_json
 
 FORMAT_VERSION = 1
-Role = Literal["queries", "collection"]
-ROLES: tuple[Role, Role] = ("queries", "collection")
+MAX_QUERIES_SHOWN = 30
 _NUMERIC = (
     "id",
     "resolution",
@@ -30,14 +31,6 @@ _NUMERIC = (
     "grid_scale",
     "apbs_spacing",
 )
-
-
-def mesh_path(folder: Path, track: str, role: Role, number: int) -> Path:
-    return folder / track / role / f"{number}_{track}.ply"
-
-
-def structure_path(folder: Path, role: Role, number: int) -> Path:
-    return folder / "structures" / role / f"{number}.pqr"
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,16 +65,21 @@ class Dataset:
         """Of the queries and of the collection."""
         return self.queries["id"].tolist(), self.collection["id"].tolist()
 
+    @property
+    def sample_of_queries(self) -> list[int]:
+        """Rows grouped by class. Where there are too many to show, each class's first ones."""
+        classes = self.queries["class"]
+        chosen = classes.groupby(classes).cumcount().sort_values(kind="stable").index[:MAX_QUERIES_SHOWN]
+        return sorted(chosen, key=lambda row: (self.classes.index(classes[row]), row))
+
     def table(self, role: Role) -> pd.DataFrame:
         return self.queries if role == "queries" else self.collection
 
-    def proteins(self, role: Role) -> list[frozenset[str]]:
-        """Each item's UniProt accessions (several for a fusion), and its chain in case none is known."""
-        table = self.table(role)
-        return [
-            frozenset(filter(None, [*uniprot.split(";"), f"{entry} {chain}"]))
-            for uniprot, entry, chain in zip(table["uniprot"], table["pdb_id"], table["chain"], strict=True)
-        ]
+    def sequences(self, role: Role) -> list[str]:
+        """Of each item's residues. Format 1 need not list them, and then only a copy with atoms has them."""
+        if "sequence" in self.table(role):
+            return self.table(role)["sequence"].tolist()
+        return [read_pqr(path).sequence if path.exists() else "" for path in self.structure_paths(role)]
 
     def mesh_paths(self, role: Role, track: str = "shape") -> list[Path]:
         if track not in self.tracks:

@@ -13,7 +13,7 @@ from surfdom.errors import ProgramError
 from surfdom.formats.pqr import write_pqr
 from surfdom.system.programs import Program, last_line
 
-APBS = Program("apbs", "install conda-forge's or Debian's package apbs")
+APBS = Program("apbs", "install conda-forge's or Debian's package apbs", version_pattern=r"APBS (\d[\w.]*)")
 _ION_RADIUS = 2.0
 
 

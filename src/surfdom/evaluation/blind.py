@@ -7,8 +7,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from surfdom.dataset.layout import ROLES, Dataset, mesh_path
+from surfdom.dataset.folders import ROLES, mesh_path
+from surfdom.dataset.guarding import check_outputs
+from surfdom.dataset.layout import Dataset
 from surfdom.errors import InputError
+from surfdom.evaluation.motion import placed, random_motion
 from surfdom.formats import ply
 from surfdom.formats.meshes import read_mesh
 from surfdom.formats.tables import read_user_table, write_tsv
@@ -16,25 +19,24 @@ from surfdom.system.files import atomic_path, short_digest
 
 
 def write_blind_archive(dataset: Dataset, archive: Path, key: Path, seed: int | None = None) -> None:
-    from scipy.spatial.transform import Rotation
-
-    if key.exists() or key.absolute() == archive.absolute():
+    if key.exists() or key.resolve() == archive.resolve():
         raise InputError(f"{key}: a key is never overwritten, since an archive is useless without it")
+    check_outputs([archive, key], [])
     seed = secrets.randbits(128) if seed is None else seed
     rng = np.random.default_rng(seed)
     rows = []
     with atomic_path(archive) as partial, zipfile.ZipFile(partial, "w") as zipped:
         for role, ids in zip(ROLES, dataset.ids, strict=True):
             for blind_id, number in enumerate(rng.permutation(ids), int(role == "queries")):
-                rotation, shift = Rotation.from_quat(rng.normal(size=4)).as_matrix(), rng.uniform(-50, 50, 3)
+                motion = random_motion(rng)
                 for track in dataset.tracks:
-                    mesh = read_mesh(mesh_path(dataset.folder, track, role, number))
-                    moved = mesh.moved(rotation, shift - rotation @ mesh.vertices.mean(axis=0, dtype=float))
+                    moved = placed(read_mesh(mesh_path(dataset.folder, track, role, number)), *motion)
                     name = zipfile.ZipInfo(str(mesh_path(Path(), track, role, blind_id)))
                     name.external_attr = 0o644 << 16
                     zipped.writestr(name, ply.encode(moved), zipfile.ZIP_DEFLATED, 1)
                 rows.append({"role": role, "blind_id": blind_id, "id": number})
-        write_tsv(key, pd.DataFrame(rows).assign(dataset=_fingerprint(dataset), seed=f"seed {seed}"))
+        table = pd.DataFrame(rows).assign(dataset=_fingerprint(dataset), seed=f"seed {seed}")
+        write_tsv(key, table, is_secret=True)
 
 
 def blind_ids(dataset: Dataset, key: Path) -> tuple[list[int], list[int]]:

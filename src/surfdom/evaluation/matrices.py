@@ -14,7 +14,7 @@ from surfdom.evaluation.matrix_text import Cells, item_id, split_cells
 from surfdom.system.files import atomic_path, check_size, read_text
 
 MAX_MATRIX_MB = 1000
-_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+_SAY_ROWS = "give both sides ids, or say what its rows are (--rows, or `rows` in the configuration)"
 
 
 @dataclass(frozen=True)
@@ -39,18 +39,18 @@ def read_matrix(
     """
     check_size(path, MAX_MATRIX_MB)
     queries, items = _Axis("queries", query_ids), _Axis("collection", item_ids)
-    with path.open("rb") as stream:
+    with path.open(encoding="utf-8-sig", errors="replace") as stream:
         start = stream.read(4096)
-    fits_float32 = path.stat().st_size == 4 * len(query_ids) * len(item_ids)
-    if start.startswith(b"\x93NUMPY"):
+    size, needed = path.stat().st_size, 4 * len(query_ids) * len(item_ids)
+    if start[1:].startswith("NUMPY"):
         cells = Cells(_load_npy(path), [], [])
-    elif fits_float32 and re.search(rb"[^\t\n\r -~]", start.removeprefix(b"\xef\xbb\xbf")):
+    elif size == needed and re.search(r"[\x00-\x08\x0e-\x19\ufffd]", start):
         shape = (-1, len(query_ids)) if rows == "collection" else (len(query_ids), -1)
-        cells, rows = Cells(np.fromfile(path, "<f4").reshape(shape), [], []), rows or "queries"
-    elif re.search(rb"[\x00-\x08]", start) and not start.startswith(_UTF16_MARKS):
+        cells = Cells(np.fromfile(path, "<f4").reshape(shape), [], [])
+    elif re.search(r"[\x00-\x08]", start):
         raise InputError(
-            f"{path}: a binary file of {path.stat().st_size} bytes, but {len(query_ids)} queries by "
-            f"{len(item_ids)} items in float32 take {4 * len(query_ids) * len(item_ids)}"
+            f"{path}: not UTF-8 text, and it has {size} bytes, but {len(query_ids)} queries by "
+            f"{len(item_ids)} items in float32 take {needed}"
         )
     else:
         cells = split_cells(path, read_text(path, MAX_MATRIX_MB))
@@ -93,11 +93,15 @@ def _arranged(cells: Cells, queries: _Axis, items: _Axis, rows: str | None) -> n
                 matrix = _ordered(cells, has_header, has_index, down, across)
             except InputError:
                 continue
+            if down is items and rows is None and _may_be_counters(cells, has_header, has_index, matrix):
+                raise InputError(
+                    "the matrix is square, and the numbers along one side may be mere counters, so its "
+                    f"orientation cannot be told; {_SAY_ROWS}"
+                )
             fitting.append(matrix if down is queries else matrix.T)
         if len(fitting) > 1 and not np.array_equal(fitting[0], fitting[1], equal_nan=True):
             raise InputError(
-                "the matrix is square and has no ids, so its orientation cannot be told; add ids, or say "
-                "what its rows are (--rows, or `rows` in the configuration)"
+                f"the matrix is square and has no ids, so its orientation cannot be told; {_SAY_ROWS}"
             )
         if fitting:
             return fitting[0]
@@ -107,6 +111,14 @@ def _arranged(cells: Cells, queries: _Axis, items: _Axis, rows: str | None) -> n
     height = len(cells.values) - has_header
     down, across = min(orientations, key=lambda pair: abs(len(pair[0].ids) - height))
     return _ordered(cells, has_header, has_index, down, across)
+
+
+def _may_be_counters(cells: Cells, has_header: bool, has_index: bool, matrix: np.ndarray) -> bool:
+    """Rows counted from 0, or columns from 1, look just like the ids of the other side."""
+    if has_header == has_index or matrix.shape[0] != matrix.shape[1] or np.array_equal(matrix, matrix.T):
+        return False
+    counted = cells.values[0] if has_header else cells.values[:, 0]
+    return bool(np.all(np.diff(counted) == 1))
 
 
 def _are_plainly_ids(line: list[str], values_have_fractions: bool) -> bool:

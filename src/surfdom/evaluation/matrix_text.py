@@ -9,7 +9,11 @@ import numpy as np
 
 from surfdom.errors import InputError
 
-_ID = re.compile(r"(?:.*[/\\])?(\d+)(?:[.,]0+(?:e\+0+)?|(?:_shape|_electro)?(?:\.ply|\.off)?)", re.IGNORECASE)
+_COMMENT = re.compile(r"\s*#(?!\d|N/A|[A-Z/0]+[!?])")  # but not an id, or a spreadsheet's error
+_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
+_ID = re.compile(
+    r"(?:.*[/\\]|#)?(\d+)(?:[.,]0+(?:e\+0+)?|(?:_shape|_electro)?(?:\.ply|\.off)?)", re.IGNORECASE
+)
 _NUMBER = re.compile(r"[-+−]?(\d[\d.,]*|[.,]\d+)(e[-+]?\d+)?|[-+]?(inf|infinity|nan)", re.IGNORECASE)
 
 
@@ -20,6 +24,47 @@ class Cells:
     values: np.ndarray  # NaN where a cell is no number
     first_row: list[str]
     first_column: list[str]
+
+
+class _Commas:
+    """Whether the commas inside numbers can be trusted to be decimal marks."""
+
+    def __init__(self) -> None:
+        self._example = ""
+        self._rows = 0
+        self._has_decimal = self._has_other_marks = self._has_whole = False
+
+    def note(self, cells: list[str], line: str, separator: str) -> None:
+        self._rows += 1
+        if "," not in line or (separator == "," and '"' not in line):
+            self._has_other_marks |= self._rows > 1 and re.search(r"\d\.\d", line) is not None
+            self._has_whole |= self._rows > 1 and any(map(_number, cells[1:]))
+            return
+        for at, cell in enumerate(cells):
+            if _NUMBER.fullmatch(cell):
+                self._example = self._example or cell * ("," in cell)
+                self._has_other_marks |= "." in cell or cell.count(",") > 1
+                self._has_decimal |= "," in cell and not _THOUSANDS.fullmatch(cell)
+                self._has_whole |= at > 0 and self._rows > 1 and _is_whole(cell)
+
+    def check(self, path: Path, first_row: list[str], first_column: list[str]) -> None:
+        """If every value has one comma and three digits, either reading ranks them alike."""
+        if not self._example:
+            return
+        if self._has_other_marks:
+            raise InputError(
+                f"{path}: '{self._example}' has a comma among other marks; save it without thousands marks"
+            )
+        edges = (edge for edge in (first_row, first_column) if any("," in cell for cell in edge))
+        if not self._has_decimal and (self._has_whole or any(any(map(_is_whole, edge)) for edge in edges)):
+            raise InputError(
+                f"{path}: the comma in '{self._example}' may mark thousands or decimals; save the numbers with "
+                "a decimal point and without thousands marks"
+            )
+
+
+def _is_whole(cell: str) -> bool:
+    return re.fullmatch(r"[-+−]?[1-9]\d*", cell) is not None
 
 
 def item_id(cell: str) -> int | None:
@@ -33,7 +78,7 @@ def item_id(cell: str) -> int | None:
 
 def split_cells(path: Path, text: str) -> Cells:
     lines = [(n, line) for n, line in enumerate(text.splitlines(), 1) if line.strip(' \t,;|"\x1a')]
-    uncommented = [line for _, line in lines if not line.lstrip().startswith("#")]
+    uncommented = [line for _, line in lines if not _COMMENT.match(line)]
     if not uncommented:
         raise InputError(f"{path}: there are no numbers in it")
     sample = uncommented[len(uncommented) // 2].strip()
@@ -45,28 +90,23 @@ def split_cells(path: Path, text: str) -> Cells:
     rows: list[tuple[int, np.ndarray]] = []
     first_row: list[str] = []
     first_column = []
+    commas, least_width = _Commas(), len(_split(sample, separator)) - 1
     for number, line in lines:
         cells = _split(line, separator)
-        is_comment = line.lstrip().startswith("#")
-        if is_comment and (rows or len(cells) < len(_split(sample, separator)) - 1):
-            continue
+        if _COMMENT.match(line):
+            if len(cells) < least_width or _is_title(cells):
+                continue
+            if rows:
+                raise InputError(f"{path}: line {number} starts with '#' but looks like a row")
         if not rows and _is_title(cells):
             continue
         rows.append((number, _numbers(cells)))
+        commas.note(cells, line, separator)
         first_row = first_row or cells
         first_column.append(cells[0])
     if not rows:
         raise InputError(f"{path}: there are no rows of numbers in it")
-    numbers = "\n".join(line for number, line in lines if number > rows[0][0])
-    if (
-        separator != ","
-        and "," in numbers
-        and re.search(r"\d\.\d", numbers)
-        and (comma := re.search(r"[\d.]+,[\d.,]+", numbers))
-    ):
-        raise InputError(
-            f"{path}: '{comma[0]}' has a comma among decimal points; save it without thousands marks"
-        )
+    commas.check(path, first_row, first_column)
     widths = [len(values) for _, values in rows]
     width = max(set(widths[1:] or widths), key=lambda width: (widths.count(width), width))
     if widths[0] == width - 1 and all(item_id(cell) is not None for cell in first_row):

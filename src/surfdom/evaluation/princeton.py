@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from surfdom.dataset.guarding import check_outputs
 from surfdom.dataset.layout import Dataset
 from surfdom.system.files import file_name, write_text
 
@@ -12,6 +13,8 @@ def write_cla(dataset: Dataset, folder: Path) -> list[Path]:
         "queries": [(name,) for name in dataset.queries["class"]],
         "collection": dataset.labels,
     }
+    files = [folder / f"{role}.cla" for role in labels]
+    check_outputs(files, [])
     for (role, carried), ids in zip(labels.items(), dataset.ids, strict=True):
         lines = ["PSB 1", f"{len(dataset.classes)} {sum(map(len, carried))}"]
         for name in dataset.classes:
@@ -19,4 +22,4 @@ def write_cla(dataset: Dataset, folder: Path) -> list[Path]:
             # A name is one word, and 0 is the root.
             lines += ["", f"{'class_0' if name == '0' else file_name(name)} 0 {len(members)}", *members]
         write_text(folder / f"{role}.cla", "\n".join(lines) + "\n")
-    return [folder / f"{role}.cla" for role in labels]
+    return files

@@ -36,6 +36,7 @@ class Submission:
     track: str
     kind: str
     matrix: np.ndarray  # a row per query; lower is more alike
+    poses: pd.DataFrame | None = None  # by query and item, for the best hits of a method that finds them
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,12 +1,12 @@
 """What counts as a right answer to each query."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from surfdom.dataset.layout import Dataset
+from surfdom.evaluation.proteins import own_items
 
 PROTOCOLS = ("paper", "strict")
 EMBEDDED_VOLUME_RATIO = 2.0
@@ -40,17 +40,13 @@ class Truth:
         carries = np.zeros((len(row_of), len(dataset.collection)), bool)
         for item, labels in enumerate(dataset.labels):
             carries[[row_of[label] for label in labels], item] = True
-        items_of = defaultdict(list)
-        for item, proteins in enumerate(dataset.proteins("collection")):
-            for protein in proteins:
-                items_of[protein].append(item)
         return cls(
             dataset.classes,
             dataset.composites,
             dataset.queries["id"].tolist(),
             dataset.queries["class"].tolist(),
             carries,
-            [[item for name in names for item in items_of[name]] for names in dataset.proteins("queries")],
+            own_items(dataset),
             dataset.queries["volume"].to_numpy(float),
             dataset.collection["volume"].to_numpy(float),
         )

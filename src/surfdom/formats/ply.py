@@ -23,13 +23,14 @@ def encode(mesh: Mesh, as_text: bool = False) -> bytes:
     return header + columns.astype("<f4").tobytes() + faces.tobytes()
 
 
-def encode_coloured(mesh: Mesh, colours: np.ndarray) -> bytes:
+def encode_coloured(mesh: Mesh, colours: np.ndarray, comment: str) -> bytes:
     """As text with a colour at each vertex, the one kind that both MeshLab and PyMOL show."""
     assert mesh.potential is not None
     properties = b"".join(b"property uchar %s\n" % name for name in (b"red", b"green", b"blue"))
     header = _header("ascii", len(mesh.vertices), len(mesh.faces), True)
     columns = np.column_stack([mesh.vertices, mesh.potential, colours])
     body = _lines("%.3f %.3f %.3f %.3f %d %d %d", columns) + _lines("3 %d %d %d", mesh.faces)
+    header = header.replace(b"element vertex", f"comment {comment}\nelement vertex".encode())
     return header.replace(b"element face", properties + b"element face") + body
 
 

@@ -10,7 +10,11 @@ from surfdom.system.files import read_text, write_text
 
 
 def write_pqr(path: Path, chain: Chain) -> None:
-    """Write PQR whose fields never touch, with the author's residue numbers and no chain id."""
+    write_text(path, pqr_text(chain))
+
+
+def pqr_text(chain: Chain) -> str:
+    """PQR whose fields never touch, with the author's residue numbers and no chain id."""
     assert chain.charges is not None
     assert chain.radii is not None
     lines = []
@@ -21,7 +25,7 @@ def write_pqr(path: Path, chain: Chain) -> None:
             f"ATOM  {index + 1:5d} {padded_name(name)} {chain.residue_names[residue]:>3}  {label:>5}   "
             f" {x:7.3f} {y:7.3f} {z:7.3f} {chain.charges[index]:7.4f} {chain.radii[index]:6.4f}\n"
         )
-    write_text(path, "".join(lines) + "TER\nEND\n")
+    return "".join(lines) + "TER\nEND\n"
 
 
 def read_pqr(path: Path) -> Chain:

@@ -25,7 +25,7 @@ def unescape_cell(text: str) -> str:
     return text[1:] if text.startswith("'") and _FORMULA.match(text[1:]) else text
 
 
-def write_tsv(path: Path, table: pd.DataFrame, float_format: str = "%.6g") -> None:
+def write_tsv(path: Path, table: pd.DataFrame, float_format: str = "%.6g", is_secret: bool = False) -> None:
     safe = table.rename(columns=lambda name: escape_cell(str(name)))
     for position, dtype in enumerate(table.dtypes):
         if not pd.api.types.is_numeric_dtype(dtype):
@@ -34,6 +34,7 @@ def write_tsv(path: Path, table: pd.DataFrame, float_format: str = "%.6g") -> No
                 position, cells.map(lambda cell: escape_cell(cell) if isinstance(cell, str) else cell)
             )
     with atomic_path(path) as partial:
+        partial.touch(0o600 if is_secret else 0o666)
         safe.to_csv(partial, sep="\t", index=False, float_format=float_format, lineterminator="\n")
 
 

@@ -4,11 +4,13 @@ import importlib
 import importlib.util
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
+from surfdom.cache.code import code_digest
 from surfdom.errors import InputError
 from surfdom.methods.base import Method
-from surfdom.system.install import source_digest
+from surfdom.methods.poses import PoseMethod
+from surfdom.system.files import short_digest
 
 INSTALL_TORCH = "install conda-forge's pytorch-cpu, or run `pip install torch`"
 BOTH_TRACKS = ("shape", "electro")
@@ -26,10 +28,10 @@ class Option:
 @dataclass(frozen=True)
 class MethodInfo:
     implementation: str  # "module:Class", below surfdom.methods
-    sources: tuple[str, ...]  # files and folders below surfdom/methods whose edit outdates its results
     tracks: tuple[str, ...] = ("shape",)
     learns_from: Literal["nothing", "collection", "training"] = "nothing"
     needs_torch: bool = False
+    finds_poses: bool = False  # it is a PoseMethod
     options: Mapping[str, Option] = field(default_factory=dict)
     # Measured costs, from which the rules ask a cluster for threads, time and memory.
     cpu_s_per_surface: float = 0.1
@@ -38,8 +40,8 @@ class MethodInfo:
     memory_mb: int = 1000
 
     @property
-    def code_digest(self) -> str:
-        return source_digest("datatypes/mesh.py", *(f"methods/{source}" for source in self.sources))
+    def module(self) -> str:
+        return f"surfdom.methods.{self.implementation.partition(':')[0]}"
 
     @property
     def is_installed(self) -> bool:
@@ -54,11 +56,10 @@ def _epochs(default: int) -> dict[str, Option]:
 
 
 METHODS: dict[str, MethodInfo] = {
-    "volume": MethodInfo("volume:Volume", ("volume.py",)),
-    "3dzd": MethodInfo("zernike:Zernike", ("zernike.py", "vectors.py"), BOTH_TRACKS, cpu_s_per_surface=0.3),
+    "volume": MethodInfo("volume:Volume"),
+    "3dzd": MethodInfo("zernike:Zernike", BOTH_TRACKS, cpu_s_per_surface=0.3),
     "3dzd-net": MethodInfo(
         "networks.zernike_net:ZernikeNet",
-        ("networks/zernike_net.py", "networks/training.py", "zernike.py", "vectors.py", "models.py"),
         BOTH_TRACKS,
         learns_from="training",
         needs_torch=True,
@@ -69,7 +70,6 @@ METHODS: dict[str, MethodInfo] = {
     ),
     "proteinnet": MethodInfo(
         "networks.proteinnet:ProteinNet",
-        ("networks/proteinnet.py", "networks/training.py", "sampling.py", "vectors.py", "models.py"),
         learns_from="collection",
         needs_torch=True,
         options=_epochs(150),
@@ -79,7 +79,6 @@ METHODS: dict[str, MethodInfo] = {
     ),
     "appfd": MethodInfo(
         "appfd:Appfd",
-        ("appfd", "sampling.py", "vectors.py", "models.py"),
         learns_from="collection",
         cpu_s_per_surface=0.3,
         learning_cpu_s_per_surface=0.1,
@@ -87,7 +86,6 @@ METHODS: dict[str, MethodInfo] = {
     ),
     "pwksm": MethodInfo(
         "pwksm:Pwksm",
-        ("pwksm", "field.py", "../formats/meshlab.py", "../surface/geometry.py"),
         options={"vertices": Option(3000, 500, 20_000)},
         cpu_s_per_surface=0.7,
         cpu_s_per_pair=0.02,
@@ -95,7 +93,6 @@ METHODS: dict[str, MethodInfo] = {
     ),
     "dgcnn": MethodInfo(
         "networks.dgcnn:Dgcnn",
-        ("networks/dgcnn.py", "networks/training.py", "sampling.py", "vectors.py", "models.py"),
         learns_from="training",
         needs_torch=True,
         options=_epochs(60),
@@ -103,9 +100,7 @@ METHODS: dict[str, MethodInfo] = {
         learning_cpu_s_per_surface=0.1,
         memory_mb=2000,
     ),
-    "fit": MethodInfo(
-        "fit:Fit", ("fit", "field.py"), BOTH_TRACKS, cpu_s_per_surface=0.3, cpu_s_per_pair=0.02
-    ),
+    "fit": MethodInfo("fit:Fit", BOTH_TRACKS, finds_poses=True, cpu_s_per_surface=0.3, cpu_s_per_pair=0.02),
 }
 
 
@@ -139,6 +134,22 @@ def create_method(
     info = METHODS[name]
     if track not in info.tracks:
         raise InputError(f"the method {name} has no {track} track")
-    module, class_name = info.implementation.split(":")
-    implementation = getattr(importlib.import_module(f"surfdom.methods.{module}"), class_name)
+    implementation = getattr(importlib.import_module(info.module), info.implementation.partition(":")[2])
     return implementation(track, seed, info.with_defaults(options or {}))
+
+
+def create_pose_method(name: str, track: str = "shape") -> PoseMethod:
+    check_finds_poses(name)
+    return cast(PoseMethod, create_method(name, track))
+
+
+def check_finds_poses(name: str) -> None:
+    if not method_info(name).finds_poses:
+        able = ", ".join(other for other, info in METHODS.items() if info.finds_poses)
+        raise InputError(f"the method {name} does not superpose surfaces, as {able} does")
+
+
+def method_digest(name: str, track: str, seed: int, options: Mapping[str, Any]) -> str:
+    """Of all that decides a method's results but its meshes."""
+    code = code_digest(METHODS[name].module, "surfdom.methods.runner")
+    return short_digest([name, track, seed, METHODS[name].with_defaults(options), code])

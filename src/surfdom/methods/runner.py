@@ -1,152 +1,144 @@
-"""Running a method over mesh files: cached descriptions, learning, and the matrix."""
+"""Running a method over meshes: describing them, learning, and comparing."""
 
 import shutil
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
-from surfdom.datatypes.mesh import Mesh
+from surfdom.cache.entries import Entry, cached
 from surfdom.errors import InputError
-from surfdom.formats.meshes import read_mesh
 from surfdom.methods.base import Description, Examples, Method
-from surfdom.methods.registry import create_method, method_info
-from surfdom.system.files import atomic_path, sha256, short_digest
+from surfdom.methods.descriptions import MeshSource, Stored, described
+from surfdom.methods.poses import PoseMethod
+from surfdom.methods.registry import create_method, method_digest, method_info
+from surfdom.system.files import scratch_folder, short_digest, write_bytes
 
 Progress = Callable[[str, int, int], None]  # step, done, total
-T = TypeVar("T")
 _BATCH = 4
-_MESHES_PER_WORKER = 4  # fewer do not repay starting a process
+_CPU_S_PER_WORKER = 1.0  # less work does not repay starting a process
 
 
 def no_progress(step: str, done: int, total: int) -> None:
     pass
 
 
-class StoredDescriptions(Sequence[Description]):
-    """Descriptions that are read when asked for, so that memory does not grow with their number."""
-
-    def __init__(self, files: list[Path]) -> None:
-        self.files = files
-
-    def __len__(self) -> int:
-        return len(self.files)
-
-    def __getitem__(self, index: Any) -> Any:
-        if isinstance(index, slice):
-            return StoredDescriptions(self.files[index])
-        with np.load(self.files[index]) as arrays:
-            return dict(arrays)
-
-
 @dataclass
 class Runner:
     method: Method
+    digest: str  # of the method's code and settings
     cache: Path
     threads: int = 1
     progress: Progress = no_progress
-    read: Callable[[Path], Mesh] = read_mesh
-    _checksums: dict[Path, str] = field(default_factory=dict)
 
-    @classmethod
-    def of(
-        cls, name: str, track: str, seed: int, options: dict[str, Any], cache: Path, **settings: Any
-    ) -> "Runner":
-        """A runner whose cache folder is specific to the method's code and settings."""
-        method = create_method(name, track, seed, options)
-        recipe = short_digest([method_info(name).code_digest, seed, dict(method.options)])
-        return cls(method, cache / f"{name}-{track}-{recipe}", **settings)
-
-    def describe(self, meshes: Sequence[Path]) -> StoredDescriptions:
-        descriptions, problems = self.describe_usable(meshes)
-        for problem in problems.values():
-            raise problem
-        return descriptions
-
-    def describe_usable(self, meshes: Sequence[Path]) -> tuple[StoredDescriptions, dict[Path, InputError]]:
-        """The descriptions of the meshes that can be used, and what is wrong with each of the others."""
-        unseen = [mesh for mesh in meshes if mesh not in self._checksums]
-        with ThreadPoolExecutor(self.threads) as pool:
-            self._checksums.update(zip(unseen, pool.map(sha256, unseen), strict=True))
-        files = [self.cache / f"{self._checksums[mesh]}.npz" for mesh in meshes]
-        missing = {file: mesh for file, mesh in zip(files, meshes, strict=True) if not file.exists()}
-        workers = max(1, min(self.threads, len(missing) // _MESHES_PER_WORKER))
-        # Workers outlive a call, and keep the directory in which they started.
-        jobs = (
-            delayed(_describe)(self.method, self.read, mesh.absolute(), file.absolute())
-            for file, mesh in missing.items()
+    def stored(self, meshes: Sequence[MeshSource]) -> Stored:
+        names = (short_digest([self.digest, mesh.digest]) for mesh in meshes)
+        return Stored(
+            self.method, [self.cache / "descriptions" / f"{name}.npz" for name in names], list(meshes)
         )
-        failed = {}
-        for done, (problem, file) in enumerate(
-            zip(Parallel(workers, return_as="generator")(jobs), missing, strict=True), 1
-        ):
+
+    def describe(self, meshes: Sequence[MeshSource]) -> Stored:
+        for problem in self.problems(meshes).values():
+            raise problem
+        return self.stored(meshes)
+
+    def problems(self, meshes: Sequence[MeshSource]) -> dict[int, InputError]:
+        """Describe what is not yet described, and tell what is wrong with each mesh that cannot be."""
+        entries = self.stored(meshes).entries
+        missing = [at for at, entry in enumerate(entries) if not entry.exists()]
+        workers = max(
+            1,
+            min(self.threads, int(sum(meshes[at].cpu_s for at in missing) / _CPU_S_PER_WORKER), len(missing)),
+        )
+        jobs = (delayed(_problem)(self.method, meshes[at], entries[at].absolute()) for at in missing)
+        problems = {}
+        outcomes = zip(Parallel(workers, return_as="generator")(jobs), missing, strict=True)
+        for done, (problem, at) in enumerate(outcomes, 1):
             self.progress("Describing", done, len(missing))
             if problem is not None:
-                failed[file] = problem
-        problems = {mesh: failed[file] for mesh, file in zip(meshes, files, strict=True) if file in failed}
-        return StoredDescriptions([file for file in files if file not in failed]), problems
+                problems[at] = problem
+        return problems
 
     def learn(
         self,
-        meshes: Sequence[Path],
+        descriptions: Stored,
         folder: Path,
         labels: Sequence[int] | None = None,
         proteins: Sequence[int] | None = None,
-    ) -> None:
-        descriptions = self.describe(meshes)
-        examples = short_digest([[file.name for file in descriptions.files], labels, proteins])
-        checkpoints = self.cache / f"checkpoints-{examples}"
-        checkpoints.mkdir(parents=True, exist_ok=True)
-        folder.mkdir(parents=True, exist_ok=True)
-        self.method.learn(Examples(descriptions, labels, proteins), folder, checkpoints)
-        shutil.rmtree(checkpoints)
+    ) -> list[Path]:
+        """Write the model's files to `folder`. One that was learned from the same examples is reused."""
+        entry = self.cache / "models" / f"{short_digest([descriptions.names, labels, proteins])}.npz"
+        checkpoints = entry.with_suffix(".checkpoints")
 
-    def matrix(
-        self, queries: Sequence[Path], targets: Sequence[Path], model: Path | None = None
-    ) -> np.ndarray:
-        described = self.describe([*queries, *targets])
+        def train() -> Entry:
+            checkpoints.mkdir(parents=True, exist_ok=True)
+            with scratch_folder() as scratch:
+                self.method.learn(Examples(descriptions, labels, proteins), scratch, checkpoints)
+                return Entry({file.name: np.fromfile(file, np.uint8) for file in sorted(scratch.iterdir())})
+
+        files = {folder / name: content for name, content in cached(entry, train).arrays.items()}
+        shutil.rmtree(checkpoints, ignore_errors=True)
+        for path, content in files.items():
+            write_bytes(path, content.tobytes())
+        return list(files)
+
+    def matrix(self, queries: Stored, targets: Stored, model: Path | None = None) -> np.ndarray:
         if model is not None:
             self.method.load(model)
-        with threadpool_limits(1):
-            rows = [self.method.as_query(description) for description in described[: len(queries)]]
-        return np.hstack(
-            list(self.over(described[len(queries) :], lambda batch: self.method.compare(rows, batch)))
-        )
+        return self._in_batches(self.method.compare, queries, targets)
 
-    def over(self, targets: Sequence[Description], work: Callable[[list[Description]], T]) -> Iterator[T]:
-        """Apply `work` to the targets a batch at a time, on threads, and yield the results in order."""
-        starts = range(0, len(targets), _BATCH)
-        jobs = (delayed(lambda at: work(list(targets[at : at + _BATCH])))(start) for start in starts)
+    def _in_batches(
+        self,
+        work: Callable[[Sequence[Description], Sequence[Description]], np.ndarray],
+        queries: Stored,
+        targets: Stored,
+    ) -> np.ndarray:
+        starts, parts = range(0, len(targets), _BATCH), []
         with threadpool_limits(1):
+            rows = [self.method.as_query(description) for description in queries]
+            jobs = (
+                delayed(lambda at: work(rows, list(targets[at : at + _BATCH])))(start) for start in starts
+            )
             results = Parallel(self.threads, backend="threading", return_as="generator")(jobs)
             for start, result in zip(starts, results, strict=True):
                 self.progress("Comparing", min(start + _BATCH, len(targets)), len(targets))
-                yield result
+                parts.append(result)
+        return np.concatenate(parts, axis=1)
 
 
-def on_track(mesh: Mesh, track: str, name: object) -> Mesh:
-    """The mesh as a method on that track may see it."""
-    if track == "shape":
-        return Mesh(mesh.vertices, mesh.faces)
-    if mesh.potential is None:
-        raise InputError(
-            f"{name}: no potential (the vertex property 'quality'), which the electro track needs"
-        )
-    return mesh
+class PoseRunner(Runner):
+    """For a method that the registry lists as finding poses."""
+
+    method: PoseMethod
+
+    def matches(self, queries: Stored, targets: Stored) -> np.ndarray:
+        """By query, target and column of `poses.COLUMNS`."""
+        return self._in_batches(self.method.rows, queries, targets)
 
 
-def _describe(method: Method, read: Callable[[Path], Mesh], path: Path, file: Path) -> InputError | None:
+def runner_for(
+    name: str,
+    track: str,
+    seed: int,
+    options: Mapping[str, Any],
+    cache: Path,
+    threads: int = 1,
+    progress: Progress = no_progress,
+) -> Runner:
+    kind, method = (
+        PoseRunner if method_info(name).finds_poses else Runner,
+        create_method(name, track, seed, options),
+    )
+    return kind(method, method_digest(name, track, seed, options), cache, threads, progress)
+
+
+def _problem(method: Method, mesh: MeshSource, entry: Path) -> InputError | None:
     try:
-        mesh = on_track(read(path), method.track, path)
+        described(method, mesh, entry)
     except InputError as error:
         return error
-    with threadpool_limits(1):
-        description: dict[str, Any] = method.describe(mesh)
-    with atomic_path(file) as partial:
-        np.savez(partial, **description)
     return None

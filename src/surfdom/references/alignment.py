@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from Bio.SeqUtils import seq1
 from scipy.spatial.distance import pdist
 from tmtools import tm_align
 

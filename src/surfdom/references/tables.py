@@ -1,13 +1,13 @@
 """What a dataset's atoms say, to set beside what its surfaces say."""
 
-from collections.abc import Sequence
 from dataclasses import asdict
 
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 
-from surfdom.dataset.layout import Dataset, Role
+from surfdom.dataset.folders import Role
+from surfdom.dataset.layout import Dataset
 from surfdom.formats.pqr import read_pqr
 from surfdom.references.alignment import Trace, similarity, tm_score
 
@@ -19,9 +19,11 @@ def tmalign_matrix(dataset: Dataset, threads: int = 1) -> np.ndarray:
     return np.column_stack(Parallel(threads)(jobs))
 
 
-def query_similarities(dataset: Dataset, rows: Sequence[int]) -> pd.DataFrame:
-    traces = _traces(dataset, "queries")
-    queries = {dataset.queries["id"][row]: traces[row] for row in rows}
+def query_similarities(dataset: Dataset) -> pd.DataFrame:
+    paths = dataset.structure_paths("queries")
+    queries = {
+        dataset.queries["id"][row]: Trace.of(read_pqr(paths[row])) for row in dataset.sample_of_queries
+    }
     return pd.DataFrame(
         {"query": first, "other": second, **asdict(similarity(queries[first], queries[second]))}
         for first in queries

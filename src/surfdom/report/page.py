@@ -16,14 +16,12 @@ from surfdom import __version__
 from surfdom.dataset.layout import Dataset
 from surfdom.evaluation.scores import Scores, Submission
 from surfdom.evaluation.truth import PROTOCOLS
-from surfdom.formats.tables import write_tsv
-from surfdom.references.tables import query_similarities
+from surfdom.formats.tables import read_tsv
 from surfdom.report import figures, tables
 from surfdom.report.names import TRACK_NAMES
 from surfdom.report.scenes import POTENTIAL_RANGE, scenes
 from surfdom.system.files import write_bytes, write_text
 
-MAX_QUERIES_SHOWN = 30
 MAX_EXCLUSIONS_SHOWN = 20_000
 _SIMILARITIES = {"tm_score": "TM-score", "rmsd": "Cα RMSD (Å)", "gdt_ts": "GDT_TS", "lddt": "Cα lDDT"}
 _COST_NAMES = {"stage": "Stage", "jobs": "Jobs", "cpu_s": "CPU (s)", "memory_mb": "Largest job (MB)"}
@@ -34,14 +32,14 @@ def write_report(
     dataset: Dataset,
     scores: Scores,
     submissions: Sequence[Submission],
-    tables_folder: Path,
+    similarities: Path | None,
     threads: int = 1,
     costs: pd.DataFrame | None = None,
     notes: Sequence[str] = (),
 ) -> None:
     """Sections that need meshes or atoms are left out for a copy of a dataset that lacks them."""
     summary, folder = tables.in_rank_order(scores.summary), page.parent / "figures"
-    shown = _queries_to_show(dataset)
+    shown = dataset.sample_of_queries
     failed = dataset.excluded["stage"] != "selection"
     excluded = dataset.excluded.rename(columns={"pdb_id": "entry"}).rename(columns=str.capitalize)
     best = _best_submission(summary, submissions)
@@ -50,7 +48,7 @@ def write_report(
         content = {
             "protocols": [_protocol(name, dataset, scores, summary, folder) for name in PROTOCOLS],
             "upset": _saved(figures.upset(dataset.labels, dataset.classes), folder, "upset"),
-            "similarities": _similarities(dataset, shown, folder, tables_folder),
+            "similarities": _similarities(dataset, similarities, folder),
         }
     selection = pd.DataFrame(dataset.manifest["selection"].items(), columns=["Step", "Left"])
     tools = pd.DataFrame(dataset.manifest["tools"].items(), columns=["Tool", "Version"])
@@ -111,11 +109,10 @@ def _protocol(
     }
 
 
-def _similarities(dataset: Dataset, rows: list[int], folder: Path, tables_folder: Path) -> dict[str, str]:
-    if not dataset.structure_paths("queries")[0].exists():
+def _similarities(dataset: Dataset, file: Path | None, folder: Path) -> dict[str, str]:
+    if file is None:
         return {}
-    pairs = query_similarities(dataset, rows)
-    write_tsv(tables_folder / "query_similarity.tsv", pairs)
+    pairs = read_tsv(file, ["query", "other", *_SIMILARITIES])
     names = {
         query["id"]: f"{query['class']} {query['pdb_id']}" for query in dataset.queries.to_dict("records")
     }
@@ -130,17 +127,14 @@ def _similarities(dataset: Dataset, rows: list[int], folder: Path, tables_folder
     return images
 
 
-def _queries_to_show(dataset: Dataset) -> list[int]:
-    """Rows grouped by class. Where there are too many, each class's first ones."""
-    classes = dataset.queries["class"]
-    chosen = classes.groupby(classes).cumcount().sort_values(kind="stable").index[:MAX_QUERIES_SHOWN]
-    return sorted(chosen, key=lambda row: (dataset.classes.index(classes[row]), row))
-
-
 def _best_submission(summary: pd.DataFrame, submissions: Sequence[Submission]) -> Submission | None:
-    """`fit`, which can show its superposition, or else the best by first tier."""
+    """The best by first tier, of those that can show a superposition if there are any."""
     order = list(zip(summary["track"], summary["method"], strict=True))
-    return min(submissions, key=lambda s: (s.method != "fit", order.index((s.track, s.method))), default=None)
+    return min(
+        submissions,
+        key=lambda s: (s.poses is None or s.poses.empty, order.index((s.track, s.method))),
+        default=None,
+    )
 
 
 def _saved(figure: Figure, folder: Path, name: str) -> str:

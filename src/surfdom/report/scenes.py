@@ -15,8 +15,7 @@ from surfdom.evaluation.scores import Submission
 from surfdom.evaluation.truth import Truth
 from surfdom.formats import meshlab
 from surfdom.formats.meshes import read_mesh
-from surfdom.methods.fit import Fit
-from surfdom.methods.registry import create_method
+from surfdom.methods.poses import COLUMNS, Match
 
 HITS = 3
 MAX_FACES, TOTAL_FACES = 14_000, 900_000  # about 13 bytes each in the page
@@ -35,9 +34,14 @@ def scenes(
         assert ranking is not None
         order = np.argsort(ranking.matrix[row], kind="stable")
         hits[row] = order[~np.isin(order, own_items[row])][:HITS].tolist()
-    fit_track = ranking.track if ranking and ranking.method == "fit" and ranking.kind == "method" else None
+    poses = _poses(ranking)
+    query_ids, item_ids = dataset.ids
     jobs = (
-        delayed(_scene)(queries[row].absolute(), [items[at].absolute() for at in hits[row]], faces, fit_track)
+        delayed(_scene)(
+            queries[row].absolute(),
+            [(items[at].absolute(), poses.get((query_ids[row], item_ids[at]))) for at in hits[row]],
+            faces,
+        )
         for row in rows
     )
     result = Parallel(threads)(jobs)
@@ -50,18 +54,21 @@ def scenes(
     return result
 
 
-def _scene(query_file: Path, hit_files: list[Path], faces: int, fit_track: str | None) -> dict[str, Any]:
+def _poses(ranking: Submission | None) -> dict[tuple[int, int], Match]:
+    if ranking is None or ranking.poses is None:
+        return {}
+    pairs = map(tuple, ranking.poses[["query", "item"]].to_numpy(int).tolist())
+    return dict(zip(pairs, map(Match.from_row, ranking.poses[COLUMNS].to_numpy()), strict=True))
+
+
+def _scene(query_file: Path, hits: list[tuple[Path, Match | None]], faces: int) -> dict[str, Any]:
     query = read_mesh(query_file)
     centre = query.vertices.mean(axis=0, dtype=float)
     scene: dict[str, Any] = {"mesh": _packed(query.moved(np.eye(3), -centre), faces), "hits": []}
-    fit = create_method("fit", fit_track or "shape")
-    assert isinstance(fit, Fit)
-    described = fit.as_query(fit.describe(query)) if fit_track else None
-    for file in hit_files:
+    for file, match in hits:
         hit = read_mesh(file)
         rotation, shift, note = np.eye(3), -hit.vertices.mean(axis=0, dtype=float), ""
-        if described is not None:
-            match = fit.match(described, fit.describe(hit))
+        if match is not None:
             rotation, shift = match.rotation.T, -match.rotation.T @ match.translation - centre
             note = f"{match.matched_share:.0%} of the query matched, p = {match.p_value:.0e}"
         scene["hits"].append({"mesh": _packed(hit.moved(rotation, shift), faces), "fit": note})

@@ -3,11 +3,10 @@
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from surfdom.errors import DownloadError, StructureError
-from surfdom.structure.sources import expand, find_on_disk, local_path
-from surfdom.system.download import DamagedAtSource, Downloader
+from surfdom.structure.sources import download_path, expand, files_on_disk
+from surfdom.system.download import DamagedAtSource, Downloader, discard_if_damaged
 from surfdom.system.files import is_url
 
 MAX_CONNECTIONS = 4
@@ -19,26 +18,27 @@ class Fetcher:
     downloader: Downloader
     _broken: dict[str, DownloadError] = field(default_factory=dict)
 
-    def fetch_all(self, entries: Iterable[str]) -> dict[str, Path | StructureError]:
-        """Each entry's file, or why the archive has none. Trouble with a server raises DownloadError."""
+    def fetch_all(self, entries: Iterable[str]) -> dict[str, StructureError]:
+        """The reason for each entry that has no file. Trouble with a server raises DownloadError."""
         unique = list(dict.fromkeys(entries))
         pool = ThreadPoolExecutor(MAX_CONNECTIONS)
         try:
-            return dict(zip(unique, pool.map(self._fetch, unique), strict=True))
+            outcomes = zip(unique, pool.map(self._fetch, unique), strict=True)
+            return {entry: failure for entry, failure in outcomes if failure is not None}
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def _fetch(self, entry: str) -> Path | StructureError:
-        found = find_on_disk(self.sources, entry)
-        if found is not None:
-            return found
+    def _fetch(self, entry: str) -> StructureError | None:
+        downloads = {source: download_path(source, entry) for source in filter(is_url, self.sources)}
+        for path in downloads.values():
+            discard_if_damaged(path)
+        if files_on_disk(self.sources, entry):
+            return None
         reason, trouble = "none of structures.sources has this entry", None
-        for source in filter(is_url, self.sources):
-            path = local_path(source, entry)
-            assert path is not None
+        for source, path in downloads.items():
             try:
                 if source not in self._broken and self.downloader.fetch(expand(source, entry), path):
-                    return path
+                    return None
             except DamagedAtSource as error:
                 reason = str(error)
             except DownloadError as error:

@@ -1,5 +1,6 @@
 """Where an entry's file may be: the configured URL templates, path templates and folders."""
 
+import re
 from functools import cache
 from pathlib import Path
 from urllib.parse import quote
@@ -7,6 +8,7 @@ from urllib.parse import quote
 from surfdom.system.files import STRUCTURE_ENDING, file_name, is_url, short_digest, structure_stem
 
 CACHE = Path("cache/structures")
+FIELD = re.compile(r"\{(id|ID|middle|extended_id)\}")
 
 
 def expand(template: str, entry: str) -> str:
@@ -21,28 +23,34 @@ def expand(template: str, entry: str) -> str:
     return template
 
 
-def local_path(source: str, entry: str) -> Path | None:
-    """Where this source's file for the entry lies on disk, or will once downloaded."""
+def download_path(url_template: str, entry: str) -> Path:
+    ending = STRUCTURE_ENDING.search(url_template)
+    return CACHE / _folder_name(url_template) / (file_name(entry) + (ending[0] if ending else ""))
+
+
+def files_on_disk(sources: list[str], entry: str) -> list[Path]:
+    """The entry's files, in the order of the sources."""
+    return [path for source in sources for path in _places(source, entry) if path.is_file()]
+
+
+def _places(source: str, entry: str) -> list[Path]:
     if is_url(source):
-        ending = STRUCTURE_ENDING.search(source)
-        return CACHE / _folder_name(source) / (file_name(entry) + (ending[0] if ending else ""))
-    if "{" in source:
-        return Path(expand(source, entry))
+        return [download_path(source, entry)]
+    if FIELD.search(source):
+        return [Path(expand(source, entry))]
     files = _files_by_stem(source)
-    return files.get(entry.lower()) or files.get(f"pdb{entry}") or files.get(f"pdb_0000{entry}")
-
-
-def find_on_disk(sources: list[str], entry: str) -> Path | None:
-    paths = (local_path(source, entry) for source in sources)
-    return next((path for path in paths if path is not None and path.is_file()), None)
+    return [
+        file for stem in (entry.lower(), f"pdb{entry}", f"pdb_0000{entry}") for file in files.get(stem, [])
+    ]
 
 
 _folder_name = cache(short_digest)
 
 
 @cache
-def _files_by_stem(folder: str) -> dict[str, Path]:
-    files = (
-        path for path in sorted(Path(folder).rglob("*"), reverse=True) if STRUCTURE_ENDING.search(path.name)
-    )
-    return {structure_stem(path.name).lower(): path for path in files}
+def _files_by_stem(folder: str) -> dict[str, list[Path]]:
+    files: dict[str, list[Path]] = {}
+    for path in sorted(Path(folder).rglob("*")):
+        if STRUCTURE_ENDING.search(path.name):
+            files.setdefault(structure_stem(path.name).lower(), []).append(path)
+    return files

@@ -9,7 +9,7 @@ from requests.adapters import HTTPAdapter
 from urllib3.util import Retry
 
 from surfdom.errors import DownloadError
-from surfdom.system.files import GZIP_MAGIC, atomic_path, read_uncompressed, sha256
+from surfdom.system.files import GZIP_MAGIC, atomic_path, read_uncompressed, sha256, write_text
 
 MAX_DOWNLOAD_MB = 1000
 _PASSING_TROUBLE = (408, 429, 500, 502, 503, 504)
@@ -43,6 +43,7 @@ class Downloader:
                         _save(response, partial)
                         damage = _damage(response, partial)
                         if not damage:
+                            write_text(_checksum_file(destination), sha256(partial))
                             return True
                         if "Content-Length" in response.headers and sha256(partial) == damaged_before:
                             raise DamagedAtSource(f"{url}: {damage}")
@@ -73,6 +74,18 @@ class Downloader:
             while cause.__context__ is not None:
                 cause = cause.__context__
             raise DownloadError(f"{url}: cannot reach the server ({cause})") from None
+
+
+def discard_if_damaged(download: Path) -> None:
+    """Remove a file that is no longer what arrived."""
+    if download.exists():
+        checksum = _checksum_file(download)
+        if not checksum.exists() or checksum.read_bytes() != sha256(download).encode():
+            download.unlink()
+
+
+def _checksum_file(download: Path) -> Path:
+    return download.with_name(f"{download.name}.sha256")
 
 
 class _BadBody(Exception):

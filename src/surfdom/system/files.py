@@ -4,7 +4,8 @@ import gzip
 import hashlib
 import json
 import re
-import uuid
+import secrets
+import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +14,8 @@ from typing import Any
 
 from surfdom.errors import InputError
 
+MAX_LINES = 5_000_000
+_LINE_BREAKS = "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
 GZIP_MAGIC = b"\x1f\x8b"
 STRUCTURE_ENDING = re.compile(r"\.(pdb|ent|cif|mmcif)(\.gz)?$", re.IGNORECASE)
 
@@ -25,7 +28,7 @@ def is_url(text: str) -> bool:
 def atomic_path(path: Path) -> Iterator[Path]:
     """Yield a temporary name with the same suffix, which becomes `path` only if the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".partial-{uuid.uuid4().hex}{path.suffix}")
+    partial = path.with_name(f".partial-{secrets.token_hex(16)}{path.suffix}")
     try:
         yield partial
         partial.replace(path)
@@ -35,6 +38,12 @@ def atomic_path(path: Path) -> Iterator[Path]:
         raise
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def scratch_folder(inside: Path | None = None) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="surfdom-", dir=inside) as name:
+        yield Path(name)
 
 
 def write_bytes(path: Path, content: bytes) -> None:
@@ -57,12 +66,21 @@ def check_size(path: Path, limit_mb: int) -> None:
         raise InputError(f"{path}: larger than the limit of {limit_mb} MB")
 
 
+def check_lines(text: str, limit: int = MAX_LINES) -> str:
+    """Raises ValueError. A list of very many short lines takes many times the memory of their file."""
+    if len(text) > limit and any(text.count(mark) > limit for mark in _LINE_BREAKS):
+        raise ValueError(f"more than the limit of {limit:,} lines")
+    return text
+
+
 def read_text(path: Path, limit_mb: int = 500) -> str:
     check_size(path, limit_mb)
     try:
-        return path.read_text(encoding="utf-8-sig")
+        return check_lines(path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError as error:
         raise InputError(f"{path}: not UTF-8 text (byte {error.start}); save it as UTF-8") from None
+    except ValueError as error:
+        raise InputError(f"{path}: {error}") from None
 
 
 def read_json(path: Path) -> Any:

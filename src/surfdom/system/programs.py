@@ -1,6 +1,7 @@
 """Finding and running external programs, each within a time limit."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -12,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from surfdom.errors import ProgramError
+from surfdom.system.files import scratch_folder, sha256
 
 THREAD_VARIABLES = (
     "OMP_NUM_THREADS",
@@ -32,6 +34,7 @@ class Program:
     name: str
     install: str
     also_in: str = ""
+    version_pattern: str = ""  # in its answer to --version
 
     def find(self) -> Path | None:
         """What SURFDOM_<NAME> names, or else the first in our environment, on PATH or in `also_in`."""
@@ -71,6 +74,22 @@ class Program:
         if result.returncode < 0:
             raise ProgramError(f"{self.name} was ended by {signal.Signals(-result.returncode).name}")
         return result.stdout
+
+    def version(self) -> str | None:
+        """What it says of itself. Where it says nothing, its checksum stands in."""
+        path = self.find()
+        if path is None:
+            return None
+        if self.version_pattern:
+            with scratch_folder() as scratch:
+                if match := re.search(self.version_pattern, self.run(["--version"], scratch, 60)):
+                    return match[1]
+        return f"sha256:{sha256(path)[:12]}"
+
+    def fingerprint(self) -> list[str | None]:
+        """Tells builds of one version apart, and sees through a script that starts the real program."""
+        path = self.find()
+        return [self.version(), sha256(path) if path else None]
 
     @property
     def _variable(self) -> str:

@@ -2,3 +2,4 @@
 
 STARTED = "Building in "  # begins the line that is printed before the first job
 LAUNCH_VARIABLE = "SURFDOM_LAUNCH_DIR"
+COST = "cost: "  # begins the last line of a job's log

@@ -1,19 +1,22 @@
 """What the Snakefile does before and after its jobs."""
 
-import json
 import os
 import shlex
 import sys
 from pathlib import Path
 from typing import Any, NoReturn
 
+from surfdom.config.layers import read_config
 from surfdom.config.load import load_config
-from surfdom.dataset.recipe import Recipe
+from surfdom.dataset.worklist import Worklist
 from surfdom.errors import SurfdomError
-from surfdom.system.install import PACKAGE
+from surfdom.preparation.stages import require_programs
+from surfdom.system.files import sha256
+from surfdom.system.install import BUNDLE, PACKAGE
 from surfdom.system.programs import last_line
-from surfdom.workflow import LAUNCH_VARIABLE, STARTED
+from surfdom.workflow import COST, LAUNCH_VARIABLE, STARTED, paths
 from surfdom.workflow.build import Build
+from surfdom.workflow.planner import Planner
 from surfdom.workflow.recovery import claim_directory
 
 
@@ -22,6 +25,8 @@ def start(workflow: Any, user_config: dict[str, Any]) -> Build:
     # Snakemake has already left the directory that it was started in. Cluster jobs inherit the variable.
     launch_dir = os.environ.setdefault(LAUNCH_VARIABLE, os.environ.get("PWD", "."))
     try:
+        for file in files:
+            read_config(file)  # Snakemake has read it, but checked nothing
         build = Build(load_config(user_config, files, Path(launch_dir)))
     except SurfdomError as error:
         _stop(error)
@@ -30,11 +35,15 @@ def start(workflow: Any, user_config: dict[str, Any]) -> Build:
     return build
 
 
-def shell_prefix(workflow: Any, build: Build) -> str:
-    """Defines the rules' `surfdom_job`, with what must not be a parameter because it changes no result."""
-    limits = json.dumps({key: build.config[key] for key in ("download", "time_limit_s")})
-    command = shlex.join([*_python(workflow), "-P", "-m", "surfdom.workflow.jobs", "--limits", limits])
-    return f'set -euo pipefail; surfdom_job() {{ {command} "$@"; }}; '.replace("{", "{{").replace("}", "}}")
+def plan(workflow: Any, build: Build, checkpoints: Any) -> Planner:
+    environment = sha256(BUNDLE / "envs/surfdom.yaml") if _uses_conda(workflow) else ""
+    return Planner(build, checkpoints, workflow.is_main_process, environment)
+
+
+def shell_prefix(workflow: Any) -> str:
+    """Makes the rules' `surfdom` this very installation, whatever is on PATH."""
+    command = shlex.join([*_python(workflow), "-P", "-m", "surfdom"])
+    return f'set -euo pipefail; surfdom() {{ {command} "$@"; }}; '.replace("{", "{{").replace("}", "}}")
 
 
 def _python(workflow: Any) -> list[str]:
@@ -55,17 +64,22 @@ def announce(workflow: Any, build: Build) -> None:
     prepares = any(job.rule.name == "assemble_dataset" for job in workflow.dag.needrun_jobs())
     if prepares and not _uses_conda(workflow):
         try:
-            for program in Recipe.from_config(build.config).programs:
-                program.require()
+            require_programs(build.config)
         except SurfdomError as error:
             _stop(error)
     Path("logs").mkdir(exist_ok=True)
     print(f"{STARTED}{Path.cwd()}", file=sys.stderr, flush=True)
 
 
-def summarise() -> None:
+def summarise(build: Build, planner: Planner) -> None:
+    from surfdom.workflow.costs import collect_costs
     from surfdom.workflow.summary import closing_summary
 
+    worklist = (
+        planner.structures.worklist if planner.has_worklist else Worklist({n: [] for n in build.sets}, {})
+    )
+    if planner.has_worklist or not Path(paths.COSTS).exists():
+        collect_costs(worklist, list(build.entrants))
     print(closing_summary(Path.cwd()), flush=True)
 
 
@@ -76,7 +90,7 @@ def explain_failure(build: Build) -> None:
         if last_line(text).startswith("error: "):
             print(last_line(text), file=sys.stderr)
             return
-        if "Traceback (most recent call last)" in text and not last_line(text).startswith("cost: "):
+        if "Traceback (most recent call last)" in text and not last_line(text).startswith(COST):
             print(f"error: a job failed with {last_line(text)}; see {log.absolute()}", file=sys.stderr)
             return
     # The plugin keeps the logs of failed submissions only.

@@ -1,84 +1,122 @@
 """The threads, memory and time that each job asks for, from the size of its input."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from surfdom.dataset.recipe import Recipe
+from surfdom.catalog.plan import Plan
+from surfdom.electrostatics.settings import ElectrostaticsSettings
+from surfdom.errors import SurfdomError
 from surfdom.methods.registry import METHODS, MethodInfo
-from surfdom.system.files import file_name
+from surfdom.surface.settings import SurfaceSettings
 from surfdom.workflow import paths
-from surfdom.workflow.records import fetched_structure, stored
+from surfdom.workflow.build import Build
+from surfdom.workflow.structures import Job
 
 MAX_THREADS = 8
 _CPU_S_PER_THREAD = 100  # less work than this does not repay another thread
 _SLOW_NODE = 4  # times the measured cost
-_CPU_S_PER_RESIDUE = 0.04
-_UNKNOWN_METHOD = MethodInfo("", (), cpu_s_per_surface=5.0, memory_mb=4000)
-_TMALIGN = MethodInfo("", (), cpu_s_per_surface=0.02, cpu_s_per_pair=0.01)
+_CPU_S_PER_RESIDUE = 0.02  # in any one stage
+_UNKNOWN_METHOD = MethodInfo("", cpu_s_per_surface=5.0, memory_mb=4000)
+_TMALIGN = MethodInfo("", cpu_s_per_surface=0.02, cpu_s_per_pair=0.01)
+Need = Callable[[Any], int]
 
 
-def more_on_retry(need: int | Callable[[Any], int]) -> Callable[[Any, int], int]:
+def more_on_retry(need: int | Need) -> Callable[[Any, int], int]:
     def resource(wildcards: Any, attempt: int) -> int:
         return (need(wildcards) if callable(need) else need) * 2 ** (attempt - 1)
 
     return resource
 
 
+def stage_mb(stage: str, settings: Mapping[str, Any], size: Mapping[str, Any]) -> int:
+    extent = np.array(size["extent"]) + 1.0
+    if stage == "surfaces":
+        return round(500 + 12e-6 * SurfaceSettings(**settings).voxels_for(extent))
+    if stage == "potentials":
+        return round(500 + ElectrostaticsSettings(**settings).box_for(extent, extent + 20).memory_mb)
+    return round(500 + (25 * size["text_mb"] if stage == "cleaned" else 0.2 * size["length"]))
+
+
+def structure_mb(job: Job) -> Callable[[Any, int], int]:
+    return more_on_retry(lambda w: stage_mb(job.task(w).stage, job.task(w).settings, job.size(w)))
+
+
+def structure_minutes(job: Job) -> Callable[[Any, int], int]:
+    return more_on_retry(
+        lambda w: _minutes(_CPU_S_PER_RESIDUE * job.size(w)["length"] + job.size(w)["text_mb"], 1)
+    )
+
+
 @dataclass(frozen=True)
-class Needs:
-    config: Mapping[str, Any]
+class Work:
+    """What one rule does for an entrant."""
 
-    def preparation_mb(self, wildcards: Any) -> int:
-        record = fetched_structure(wildcards.key)
-        extent = np.array(record.get("extent", [0, 0, 0])) + 1.0
-        return Recipe.from_config(self.config).memory_mb(extent, record.get("text_mb", 0))
+    build: Build
+    cpu_s: Callable[[Any], float]
 
-    def preparation_minutes(self, wildcards: Any) -> int:
-        record = fetched_structure(wildcards.key)
-        return _minutes(_CPU_S_PER_RESIDUE * record.get("length", 0) + record.get("text_mb", 0), 2)
+    def threads(self, wildcards: Any) -> int:
+        return _threads(self.cpu_s(wildcards))
 
-    def method_mb(self, wildcards: Any) -> int:
-        threads = max(self.learning_threads(wildcards), self.comparison_threads(wildcards))
-        return _info(wildcards).memory_mb + 600 * (threads - 1) + _size("datasets", "collection") // 2
+    def minutes(self, wildcards: Any, attempt: int) -> int:
+        return _minutes(self.cpu_s(wildcards), 5) * 2 ** (attempt - 1)
 
-    def learning_threads(self, wildcards: Any) -> int:
-        return _threads(self._learning_cpu_s(wildcards))
-
-    def learning_minutes(self, wildcards: Any) -> int:
-        return _minutes(self._learning_cpu_s(wildcards), 5)
-
-    def comparison_threads(self, wildcards: Any) -> int:
-        return _threads(self._comparison_cpu_s(wildcards))
-
-    def comparison_minutes(self, wildcards: Any) -> int:
-        return _minutes(self._comparison_cpu_s(wildcards), 5)
-
-    def report_threads(self, wildcards: Any) -> int:
-        return _threads(20 * _size("datasets", "queries"))
-
-    def _learning_cpu_s(self, wildcards: Any) -> float:
-        info = _info(wildcards)
-        epochs = info.with_defaults(self.config["method_options"].get(wildcards.method, {})).get("epochs", 1)
-        surfaces = _size("training" if info.learns_from == "training" else "datasets", "collection")
-        return surfaces * (info.cpu_s_per_surface + epochs * info.learning_cpu_s_per_surface)
-
-    def _comparison_cpu_s(self, wildcards: Any) -> float:
-        info, queries, items = _info(wildcards), _size("datasets", "queries"), _size("datasets", "collection")
-        if wildcards.method in (file_name(entry["name"]) for entry in self.config["matrices"]):
-            return 0.0
-        return (queries + items) * info.cpu_s_per_surface + queries * items * info.cpu_s_per_pair
+    def mb(self, wildcards: Any, attempt: int) -> int:
+        own = _info(self.build, wildcards).memory_mb + 600 * (self.threads(wildcards) - 1)
+        return (own + _sizes("datasets")["collection"] // 2) * 2 ** (attempt - 1)
 
 
-def _info(wildcards: Any) -> MethodInfo:
-    return {**METHODS, "tmalign": _TMALIGN}.get(wildcards.method, _UNKNOWN_METHOD)
+def describing(build: Build) -> Work:
+    return Work(build, lambda w: _sizes(w.set).total() * _info(build, w).cpu_s_per_surface)
 
 
-def _size(name: str, role: str) -> int:
-    return sum(item["role"] == role for item in stored(paths.PLAN.format(set=name)).get("items", []))
+def learning(build: Build) -> Work:
+    def cpu_s(wildcards: Any) -> float:
+        info, surfaces = (
+            _info(build, wildcards),
+            _sizes(build.examples(wildcards.entrant) or "")["collection"],
+        )
+        epochs = info.with_defaults(build.entrant(wildcards).settings).get("epochs", 1)
+        return surfaces * epochs * info.learning_cpu_s_per_surface
+
+    return Work(build, cpu_s)
+
+
+def comparing(build: Build) -> Work:
+    def cpu_s(wildcards: Any) -> float:
+        info, sizes = _info(build, wildcards), _sizes("datasets")
+        per_surface = 0.02 if wildcards.entrant in build.built_in else info.cpu_s_per_surface
+        return sizes.total() * per_surface + sizes["queries"] * sizes["collection"] * info.cpu_s_per_pair
+
+    return Work(build, cpu_s)
+
+
+def report_threads(_wildcards: Any) -> int:
+    return _threads(10 * min(_sizes("datasets")["queries"], 30))
+
+
+def _info(build: Build, wildcards: Any) -> MethodInfo:
+    return {**METHODS, "tmalign": _TMALIGN}.get(build.entrant(wildcards).name, _UNKNOWN_METHOD)
+
+
+def _sizes(name: str) -> Counter[str]:
+    """By role. Snakemake may ask while the plan is still to be made, or to be made again."""
+    plan = Path(paths.PLAN.format(set=name))
+    try:
+        return _roles(plan, plan.stat().st_ctime_ns)
+    except (OSError, SurfdomError, TypeError, KeyError):
+        return Counter()
+
+
+@lru_cache(4)
+def _roles(plan: Path, _version: int) -> Counter[str]:
+    return Counter(item.role for item in Plan.load(plan).items)
 
 
 def _threads(cpu_s: float) -> int:

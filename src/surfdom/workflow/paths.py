@@ -1,35 +1,47 @@
-"""Where a build keeps things, and which code each step's results depend on."""
+"""Where a build keeps things."""
 
-from surfdom.dataset import recipe
-from surfdom.system.install import source_digest
+from surfdom.dataset import results
 
+CACHE = "cache"
 PLAN = "cache/plans/{set}.json"
-FETCHED = "cache/structures/{set}.json"  # beside the downloads, so that deleting those deletes it too
-PREPARED = "cache/prepared/{key}/status.json"
-DESCRIPTIONS = "cache/descriptions"
-SELECTION = "results/catalog/selection.tsv"
-MANIFEST = "results/{set}/manifest.json"
-MODEL = "results/models/{track}/{method}"
-MATRIX = "results/matrices/{track}/{method}.tsv"
-SCORES = "results/scores"
-SCORE_TABLES = {
-    name: f"{SCORES}/{name}.tsv"
-    for name in (
-        "summary",
-        "per_query",
-        "per_class",
-        "composites",
-        "confusion",
-        "precision_recall",
-        "ranking",
-    )
-}
-NOTES = f"{SCORES}/notes.txt"
-REPORT = "results/report.html"
+FETCHED = "cache/plans/{set}.fetched.json"
+CLEANED = "cache/cleaned/{digest}.npz"
+PROTONATED = "cache/protonated/{digest}.npz"
+SURFACE = "cache/surfaces/{digest}.npz"
+POTENTIAL = "cache/potentials/{digest}.npz"
+WORKLIST = "cache/worklists/{digest}/worklist.json"
+DUE = "cache/receipts/{digest}/due"
+DESCRIPTIONS = "cache/described/{set}/{entrant}.tsv"  # an entrant is TRACK/METHOD
+POSE_TABLES = "cache/poses"
+POSES = POSE_TABLES + "/{entrant}.tsv"
+REPORT_FIGURES = "cache/figures"
+NUMBERINGS = ".surfdom/numberings"  # not in the cache, since nothing can make it again
 
-SELECTION_CODE = source_digest("catalog", "formats/tables.py")
-FETCHING_CODE = source_digest("dataset/gather.py", "structure/fetch.py", "structure/sources.py")
-PREPARATION_CODE = source_digest(*recipe.PREPARATION_CODE)
-ASSEMBLY_CODE = source_digest("dataset", "catalog/lock.py")
-SCORING_CODE = source_digest("evaluation")
-REPORT_CODE = source_digest("report", "references")
+SELECTIONS = {name: f"results/{path}" for name, path in results.SELECTIONS.items()}
+DATASET = "results/{set}"
+MANIFEST = "results/{set}/manifest.json"
+MODEL = "results/models/{entrant}/model.safetensors"
+MATRIX = "results/matrices/{entrant}.tsv"
+SCORES = "results/scores"
+SCORE_TABLES = {name: f"{SCORES}/{name}.tsv" for name in results.SCORE_TABLES}
+NOTES = f"{SCORES}/{results.NOTES}"
+SIMILARITIES = f"{SCORES}/{results.SIMILARITIES}"
+REPORT = f"results/{results.REPORT}"
+
+LOGS = {
+    "download": "logs/download_catalog/{source}/{name}.log",
+    "select": "logs/select/{set}.log",
+    "fetch": "logs/fetch/{set}.log",
+    "cleaned": "logs/clean/{digest}.log",
+    "protonated": "logs/protonate/{digest}.log",
+    "surfaces": "logs/surface/{digest}.log",
+    "potentials": "logs/potential/{digest}.log",
+    "assemble": "logs/assemble/{set}.log",
+    "describe": "logs/describe/{set}/{entrant}.log",
+    "learn": "logs/learn/{entrant}.log",
+    "compare": "logs/compare/{entrant}.log",
+    "queries": "logs/compare_queries.log",
+    "score": "logs/score.log",
+    "report": "logs/report.log",
+}
+COSTS = "logs/costs.tsv"

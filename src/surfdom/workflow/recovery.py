@@ -31,5 +31,7 @@ def claim_directory() -> None:
         for folder in ("results", "cache"):
             for partial in Path(folder).rglob(".partial-*"):
                 partial.unlink(missing_ok=True)
+        for copies in Path("cache").glob("surfdom-*/queries"):
+            shutil.rmtree(copies.parent)
     os.ftruncate(descriptor, 0)
     os.pwrite(descriptor, host, 0)

@@ -11,7 +11,7 @@ from surfdom.workflow import paths
 def closing_summary(directory: Path) -> str:
     """Speak of each result that exists and is no older than the one before it."""
     steps = [
-        paths.SELECTION,
+        paths.SELECTIONS["datasets"],
         paths.MANIFEST.format(set="datasets"),
         paths.SCORE_TABLES["summary"],
         paths.REPORT,

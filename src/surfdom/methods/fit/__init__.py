@@ -1,14 +1,14 @@
 """Rigid partial surface matching: the query laid on whichever part of a target it fits best."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from surfdom.datatypes.mesh import Mesh
-from surfdom.methods.base import Description, Method
+from surfdom.methods.base import Description
 from surfdom.methods.fit import description, matching, null_model
 from surfdom.methods.fit.refine import look_up
+from surfdom.methods.poses import Match, PoseMethod
 
 MATCH_DISTANCE = 1.0  # Å
 POTENTIAL_WEIGHT = 0.1
@@ -16,29 +16,22 @@ POTENTIAL_WEIGHT = 0.1
 COVER_EXPONENT, COVER_RATIO_LIMIT = 0.08, 10.0
 
 
-@dataclass(frozen=True, eq=False)
-class Match:
-    """`rotation @ x + translation` takes the query onto the target."""
-
-    dissimilarity: float
-    agreement: float
-    p_value: float
-    matched_share: float
-    rotation: np.ndarray
-    translation: np.ndarray
-
-
-class Fit(Method):
+class Fit(PoseMethod):
     def describe(self, mesh: Mesh) -> Description:
         return description.describe(mesh)
 
     def as_query(self, description: Description) -> Description:
         return matching.with_scan(description)
 
-    def compare(self, queries: Sequence[Description], targets: Sequence[Description]) -> np.ndarray:
-        pairs = ((query, target) for target in map(matching.with_rewards, targets) for query in queries)
-        values = [_dissimilarity(self.best(query, target)[1], query, target) for query, target in pairs]
-        return np.reshape(values, (len(targets), len(queries))).T
+    def matches(self, queries: Sequence[Description], target: Description) -> list[Match]:
+        target = matching.with_rewards(target)
+        return [self._match(query, target) for query in queries]
+
+    def match_values(self, superposed: Mesh, target: Description) -> np.ndarray:
+        points = (superposed.vertices - target["centroid"]) @ target["axes"].T
+        surface = np.vstack([points.T, target["axes"] @ superposed.vertex_normals.T])
+        distances, cosines = _seen(target, surface, np.column_stack([np.eye(3), target["anchor"]]))
+        return np.exp(-((distances / MATCH_DISTANCE) ** 2) / 2) * np.clip(2 * cosines, 0, 1)
 
     def best(self, query: Description, target: Description) -> tuple[np.ndarray, float]:
         """The best pose and the agreement in it, for a target that has been through `with_rewards`."""
@@ -48,8 +41,8 @@ class Fit(Method):
             scores = scores * (1 + POTENTIAL_WEIGHT * correlations) / (1 + POTENTIAL_WEIGHT)
         return poses[scores.argmax()], float(scores.max())
 
-    def match(self, query: Description, target: Description) -> Match:
-        pose, score = self.best(query, matching.with_rewards(target))
+    def _match(self, query: Description, target: Description) -> Match:
+        pose, score = self.best(query, target)
         distances, cosines = _seen(target, query["fine_surface"], pose)
         left, _, right = np.linalg.svd(target["axes"].T @ pose[:, :3] @ query["axes"])
         rotation = left @ right
@@ -62,14 +55,6 @@ class Fit(Method):
             rotation=rotation,
             translation=centre - rotation @ query["centroid"],
         )
-
-
-def match_values(superposed: Mesh, target: Description) -> np.ndarray:
-    """For each vertex of a mesh in the target's frame: 1 on its surface, falling to 0 away from it."""
-    points = (superposed.vertices - target["centroid"]) @ target["axes"].T
-    surface = np.vstack([points.T, target["axes"] @ superposed.vertex_normals.T])
-    distances, cosines = _seen(target, surface, np.column_stack([np.eye(3), target["anchor"]]))
-    return np.exp(-((distances / MATCH_DISTANCE) ** 2) / 2) * np.clip(2 * cosines, 0, 1)
 
 
 def _dissimilarity(agreement: float, query: Description, target: Description) -> float:

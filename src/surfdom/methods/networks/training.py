@@ -9,6 +9,7 @@ import pandas as pd
 import torch
 from torch import Tensor, nn
 
+from surfdom.cache.entries import Entry, read_entry, write_entry
 from surfdom.errors import InputError, ProgramError
 from surfdom.formats.tables import write_tsv
 from surfdom.methods.base import Examples
@@ -61,8 +62,8 @@ def train(
     torch.manual_seed(seed)
     network = build().to("cuda" if torch.cuda.is_available() else "cpu")
     optimiser = torch.optim.Adam(network.parameters(), lr=1e-3, weight_decay=1e-5)
-    checkpoint = checkpoints / "state.safetensors"
-    curve, best = _resume(checkpoint, kind, network, optimiser) if checkpoint.exists() else ([], {})
+    checkpoint = checkpoints / "state.npz"
+    curve, best = _resume(state, network, optimiser) if (state := read_entry(checkpoint)) else ([], {})
     saved_at = time.monotonic()
     for epoch in range(len(curve), epochs):
         # Each epoch has its own seed, so that a resumed run continues exactly as an unbroken one.
@@ -81,7 +82,7 @@ def train(
             flush=True,
         )
         if time.monotonic() - saved_at >= CHECKPOINT_INTERVAL_S:
-            _save_checkpoint(checkpoint, kind, network, optimiser, curve, best)
+            _save_checkpoint(checkpoint, network, optimiser, curve, best)
             saved_at = time.monotonic()
     table = pd.DataFrame(
         curve, index=pd.RangeIndex(1, epochs + 1, name="epoch"), columns=["training", "validation"]
@@ -121,7 +122,6 @@ def _arrays(tensors: dict[str, Tensor]) -> dict[str, np.ndarray]:
 
 def _save_checkpoint(
     path: Path,
-    kind: str,
     network: Network,
     optimiser: torch.optim.Adam,
     curve: list,
@@ -130,17 +130,17 @@ def _save_checkpoint(
     groups = {str(number): _arrays(state) for number, state in optimiser.state_dict()["state"].items()}
     groups |= {"current": _arrays(network.state_dict()), "best": best, "curve": {"losses": np.array(curve)}}
     flat = {f"{group}/{name}": array for group, arrays in groups.items() for name, array in arrays.items()}
-    save_arrays(path, flat, kind)
+    write_entry(path, Entry(flat))
 
 
 def _resume(
-    path: Path, kind: str, network: Network, optimiser: torch.optim.Adam
+    state: Entry, network: Network, optimiser: torch.optim.Adam
 ) -> tuple[list, dict[str, np.ndarray]]:
     groups: dict[str, dict[str, Tensor]] = {}
-    for key, array in load_arrays(path, kind).items():
+    for key, array in state.arrays.items():
         group, name = key.split("/")
         groups.setdefault(group, {})[name] = torch.tensor(array)
     network.load_state_dict(groups["current"])
-    moments = {int(group): state for group, state in groups.items() if group.isdigit()}
+    moments = {int(group): arrays for group, arrays in groups.items() if group.isdigit()}
     optimiser.load_state_dict({**optimiser.state_dict(), "state": moments})
     return groups["curve"]["losses"].tolist(), _arrays(groups["best"])

@@ -1,0 +1,1 @@
+"""One structure through the four stages: cleaning, protonation, surface and potential."""
