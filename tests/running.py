@@ -10,6 +10,7 @@ import yaml
 from structures import demo_file
 
 from surfdom.system.files import sha256
+from surfdom.system.install import BUNDLE
 
 COMMAND = [sys.executable, "-P", "-m", "surfdom"]
 LABELS = [
@@ -76,3 +77,19 @@ def steps(result):
 def checksums(folder):
     files = (path for path in folder.rglob("*") if path.is_file())
     return {str(path.relative_to(folder)): sha256(path) for path in files}
+
+
+def documented(page, start):
+    """The code block of the manual that starts so."""
+    blocks = (BUNDLE / "docs" / page).read_text().split("```")
+    return next(block.split("\n", 1)[1] for block in blocks if block.startswith(start))
+
+
+def has_test_cluster():
+    """Never a real one: only that of `.ci/slurm start`."""
+    if shutil.which("scontrol") is None or not os.access("/etc/slurm/slurm.conf", os.R_OK):
+        return False
+    return (
+        "= surfdom-test\n"
+        in subprocess.run(["scontrol", "show", "config"], capture_output=True, text=True).stdout
+    )

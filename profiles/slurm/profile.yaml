@@ -5,7 +5,6 @@ cores: 8 # the most that one submission asks for
 local-cores: 2
 retries: 2 # each retry doubles the memory and the time
 latency-wait: 60
-groups: [prepare_structure=prepare]
 group-components: [prepare=32]
 # default-resources:
 #   slurm_account: my_account

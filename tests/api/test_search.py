@@ -7,10 +7,11 @@ from running import failure, surfdom
 from shapes import lumpy, random_motion, scaled
 from structures import atom_lines, demo_file, name, position, put, shifted, text_of
 
-from surfdom.api import SurfdomError, search
+from surfdom.api import SurfdomError, prepare, search
 from surfdom.datatypes.mesh import Mesh
 from surfdom.formats.meshes import read_mesh, write_mesh
 from surfdom.formats.tables import read_tsv
+from surfdom.system.files import write_json
 
 
 def test_the_command_on_structures_and_meshes(tmp_path):
@@ -27,9 +28,10 @@ def test_the_command_on_structures_and_meshes(tmp_path):
     assert "skipped a folder/notes.pdb: no atoms" in result.stderr
     assert "a folder/two.pdb:Z" in result.stdout
 
-    hits = read_tsv(tmp_path / "hits.tsv", ["p_value", "tx"])
+    hits = read_tsv(tmp_path / "hits.tsv", ["p_value", "e_value", "tx"])
     assert (len(hits), hits["target"][0]) == (3, "a folder/two.pdb:Z")
     assert hits["p_value"][0] < 1e-6 < 0.01 < hits["p_value"][1]
+    assert hits["e_value"].tolist() == pytest.approx([3 * p for p in hits["p_value"]], rel=1e-6, abs=0)
     assert hits["tx"][0] == pytest.approx(60, abs=0.5)
     assert 0.7 < read_mesh(tmp_path / "laid/1_two_pdb_Z.ply").potential.mean() < 1
     laid = [
@@ -49,6 +51,7 @@ def test_a_dataset_as_the_target(tmp_path, method):
     assert np.all(np.diff(table["dissimilarity"]) > 0)
 
 
+@pytest.mark.slow
 def test_freshly_compiled_and_cached_code_give_the_same_numbers(tmp_path):
     make_dataset(tmp_path / "set", ["a"], list("abcdef"), with_meshes=True)
     for out in ("fresh.tsv", "cached.tsv"):
@@ -81,3 +84,53 @@ def test_unusable_input_is_explained(tmp_path):
         "empty: the folder has no"
     )
     assert not (tmp_path / "h.tsv").exists()
+
+
+def test_a_folder_that_holds_a_build_and_an_earlier_searchs_output(tmp_path):
+    folder = tmp_path / "work"
+    dataset = make_dataset(folder / "results/datasets", ["a"], list("ab"), with_meshes=True)
+    make_dataset(folder / "results/training", [], ["c"], with_meshes=True)
+    (folder / "cache").mkdir()
+    shutil.copy(demo_file("1sp1"), folder / "cache")
+    write_mesh(folder / "mine.ply", lumpy(7))
+    expected = {str(path) for path in (*dataset.mesh_paths("collection"), folder / "mine.ply")}
+    for _ in range(2):
+        assert set(search(demo_file("1zaa"), [folder], superposed=folder, top=1).table["target"]) == expected
+    assert sorted(path.suffix for path in folder.glob("1_*")) == [".pdb", ".ply"]
+
+
+def test_a_query_is_prepared_as_the_target_dataset_was(tmp_path):
+    settings = {"surface": {"scale": 2, "probe_radius": 2.0}}
+    for label, built_with in (("one", settings), ("other", {})):
+        dataset = make_dataset(tmp_path / label, ["a"], ["a"])
+        write_json(dataset.folder / "manifest.json", dataset.manifest | {"settings": built_with})
+        write_mesh(
+            dataset.mesh_paths("collection")[0], prepare(demo_file("1zaa"), None, None, True, settings).mesh
+        )
+
+    def difference(*targets, **options):
+        return search(demo_file("1zaa"), [tmp_path / t for t in targets], "volume", **options).table[
+            "dissimilarity"
+        ][0]
+
+    assert difference("one") == 0 < 0.01 < difference("one", settings={"surface": {"scale": 4}})
+    with pytest.raises(SurfdomError, match=r"built with different surface\.probe_radius"):
+        difference("one", "other")
+
+
+def test_a_learned_model_does_not_depend_on_the_targets_order(tmp_path):
+    files = make_dataset(tmp_path, ["a"], list("abc"), with_meshes=True).mesh_paths("collection")
+    one, other = (
+        search(files[0], files[::step], "appfd", cache=tmp_path / str(step)).table for step in (1, -1)
+    )
+    assert one.equals(other)
+
+
+def test_a_damaged_cache_is_mended_by_the_same_search(tmp_path):
+    arguments = (demo_file("1zaa"), [demo_file("1sp1")], "3dzd")
+    before = search(*arguments, cache=tmp_path).table
+    files = list(tmp_path.glob("*/*.npz"))
+    for file in files:
+        file.write_bytes(file.read_bytes()[:-1])
+    assert len(files) == 8
+    assert search(*arguments, cache=tmp_path).table.equals(before)

@@ -13,6 +13,7 @@ from surfdom.catalog.user_tables import read_user_rows
 from surfdom.config.layers import read_config
 from surfdom.config.load import load_config
 from surfdom.errors import InputError
+from surfdom.system.install import RESOURCES
 
 TABLE = """pdb_id chain uniprot pfam start end method resolution
 1aaa A P1 PF00001 1 50 X-ray 2.5
@@ -176,3 +177,35 @@ def test_the_rule_on_every_chain_of_the_ten_families(shared):
         68,
     ]
     assert len(merge_chains(selection, families)) == 575
+
+
+def test_a_query_without_a_chain_keeps_its_accession(configured, tmp_path):
+    (tmp_path / "q.csv").write_text("pdb_id,label\n1aaa,one\n")
+    plan, _ = plan_benchmark(configured(queries={"table": str(tmp_path / "q.csv")}))
+    assert (plan.items[0].uniprot, plan.items[0].resolution) == ("P1", 2.5)
+
+
+def test_a_classes_first_chain_is_the_tables_first(tmp_path):
+    (tmp_path / "t.csv").write_text("pdb_id,label\nzeta,a\nalpha,a\n")
+    plan, _ = plan_benchmark(load_config({"catalog": {"table": str(tmp_path / "t.csv")}}))
+    assert [(item.role, item.pdb_id) for item in plan.items[:2]] == [
+        ("queries", "zeta"),
+        ("collection", "alpha"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("file", "queries", "chains", "composites"),
+    [("shrec2021/frozen.yaml", 10, 575, ["SH3-like", "PDZ-like"]), ("corpus/config.yaml", 15, 179, [])],
+)
+def test_the_shipped_lists(file, queries, chains, composites):
+    plan, _ = plan_benchmark(load_config(read_config(RESOURCES / file)))
+    assert [item.role for item in plan.items] == ["queries"] * queries + ["collection"] * chains
+    assert list(plan.composites) == composites
+
+
+def test_the_shipped_corpus_is_the_one_that_was_scored(corpus):
+    ours, theirs = (
+        plan_benchmark(load_config(c))[0] for c in (read_config(RESOURCES / "corpus/config.yaml"), corpus)
+    )
+    assert ours.items == theirs.items

@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from surfdom.config.custom import custom_digest
 from surfdom.config.layers import read_config
 from surfdom.config.load import load_config
 from surfdom.config.schema import schema
@@ -38,7 +39,18 @@ def test_mistakes_are_named(settings, message):
 
 
 @pytest.mark.parametrize(
-    ("text", "message"), [("seed: 1\nseed: 2", "line 2: 'seed' is given twice"), ("a:\n\tb: 1", "line 2")]
+    ("text", "message"),
+    [
+        ("seed: 1\nseed: 2", "line 2: 'seed' is given twice"),
+        ("a:\n\tb: 1", "line 2"),
+        ("a: &a {b: *a}", "stands for a value that holds it"),
+        ("a: " + "[" * 50 + "]" * 50, "nested deeper"),
+        (
+            "a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 10}]\n" for n in range(9)),
+            "500,000 values",
+        ),
+    ],
+    ids=range(5),
 )
 def test_bad_yaml_is_located(tmp_path, text, message):
     (tmp_path / "c.yaml").write_text(text)
@@ -80,3 +92,21 @@ def test_the_manual_has_every_key():
     for name, rule in schema()["properties"].items():
         for key in [f"{name}.{inner}" for inner in rule.get("properties", [])] or [name]:
             assert f"`{key}`" in manual
+
+
+def test_a_script_is_found_beside_the_configuration_and_its_imports_count(tmp_path):
+    (tmp_path / "rank.py").write_text("import helper")
+    (tmp_path / "weights").touch()
+    methods = [
+        {"name": "a", "command": "python rank.py --model=weights {output}"},
+        {"name": "b", "function": "rank.py:f"},
+        {"name": "c", "function": "rank:f"},
+        {"name": "d", "command": "python -m rank"},
+    ]
+    entries = load_config({"custom_methods": methods}, [tmp_path / "config.yaml"])["custom_methods"]
+    assert entries[0]["command"] == f"python {tmp_path}/rank.py --model={tmp_path}/weights '{{output}}'"
+    digests = set()
+    for value in (1, 2):
+        (tmp_path / "helper.py").write_text(f"N = {value}")
+        digests |= set(map(custom_digest, entries))
+    assert len(digests) == 8

@@ -75,13 +75,35 @@ def test_binary_forms(tmp_path):
         (frame(5, 5).to_csv()[:-20], "line 6 has"),
         ("\n", "no numbers"),
         ("0.5\t0.5\n0.5\t1,234\n", "'1,234' has a comma"),
+        ("7\t987\n1,234\t5\n", "'1,234' may mark thousands or decimals"),
+        ('7,987\n12,"1,234"\n', "'1,234' may mark thousands or decimals"),
+        (frame(6, 5).to_csv(header=False, index=False).replace("\n", "\n# ", 1), "line 2 starts with '#'"),
+        (
+            frame(5, 5).mask(np.eye(5, k=-2) > 0).to_csv(na_rep="#N/A", index=False),
+            "query 3 and item 0 is NaN",
+        ),
+        (frame(5, 5).reset_index(drop=True).to_csv(header=False), "may be mere counters"),
+        (frame(5, 5).rename(columns=lambda n: n + 1).to_csv(index=False), "may be mere counters"),
     ],
-    ids=range(11),
+    ids=range(17),
 )
 def test_a_wrong_matrix_is_explained(tmp_path, text, message):
     (tmp_path / "m.csv").write_text(text)
     with pytest.raises(InputError, match=rf"m\.csv: .*{message}"):
         read_matrix(tmp_path / "m.csv", range(1, 6), range(5))
+
+
+def test_ids_that_start_with_a_hash_and_comments_that_do(tmp_path):
+    truth = frame(3, 5)
+    text = truth.rename(index="#{}".format).to_csv(sep="\t")
+    (tmp_path / "m").write_text(f"# made by a, b, c\n{text}# 3 rows\n")
+    assert read_matrix(tmp_path / "m", truth.index, truth.columns) == pytest.approx(truth.to_numpy())
+
+
+def test_a_square_binary_matrix_needs_its_orientation(tmp_path):
+    frame(5, 5).to_numpy("<f4").tofile(tmp_path / "m")
+    with pytest.raises(InputError, match="orientation cannot be told"):
+        read_matrix(tmp_path / "m", range(1, 6), range(5))
 
 
 def test_a_square_matrix_can_be_oriented_by_hand(tmp_path):

@@ -8,10 +8,11 @@ from labelled import make_dataset
 from sklearn.metrics import average_precision_score
 
 from surfdom.api import score
-from surfdom.evaluation import published, statistics
+from surfdom.evaluation import published, scores, statistics
 from surfdom.evaluation.metrics import METRICS, Ranking
-from surfdom.evaluation.scores import Scores, looks_reversed
+from surfdom.evaluation.scores import Scores, Submission, looks_reversed
 from surfdom.evaluation.truth import Truth
+from surfdom.formats.tables import read_tsv
 
 
 def test_one_ranking_by_hand():
@@ -128,3 +129,36 @@ def test_the_papers_class_tables_give_its_summary_but_for_the_errata():
         ("electro", "3DZD", "nn"): 0.3,
         ("electro", "3DZD", "first_tier"): 0.183,
     }
+
+
+def test_embedded_recall_by_hand(tmp_path):
+    dataset = make_dataset(tmp_path, ["a", "b"], list("aaabbc"))
+    dataset.collection["volume"] = [1e4, 2.1e4, 3e4, 2e4, 5e4, 9e4]  # the queries enclose 1e4
+    matrix = np.array([[0, 1, 9, 2, 3, 4], [5, 5, 5, 0, 1, 1]])
+    # Of the three large relevant items, one is in its first tier, one is not, and one ties for a place.
+    assert row(score(matrix, dataset).summary)["embedded_recall"] == pytest.approx((1 + 0 + 1 / 2) / 3)
+
+
+def test_the_ranking_table_by_hand(tmp_path):
+    truth = Truth.of(make_dataset(tmp_path, ["a", "b"], list("ab")))
+    right = 1.0 - np.eye(2)
+    matrices = {"both": right, "one": right[[0, 0]], "none": -right, "seer": right}
+    entries = [
+        Submission(name, "shape", "reference" if name == "seer" else "method", m)
+        for name, m in matrices.items()
+    ]
+    scores.score(truth, entries).save(tmp_path)
+    table = read_tsv(tmp_path / "ranking.tsv", ["rank", "z_sum_floor_minus_2", "z_sum_floor_0"])
+    table = table.query("protocol == 'paper' and metric == 'first_tier'")
+    # The first tiers are (1, 1, 0) and (1, 0, 0), whose z-scores are (h, h, -2h) and (2h, -h, -h).
+    h = 0.5**0.5
+    assert table[["method", "rank"]].to_numpy().tolist() == [["both", 1], ["one", 2], ["none", 3]]
+    assert table["z_sum_floor_minus_2"].tolist() == pytest.approx([3 * h, 0, -3 * h])
+    assert table["z_sum_floor_0"].tolist() == pytest.approx([3 * h, h, 0])
+
+
+def test_strict_knows_a_protein_by_its_sequence_where_an_accession_is_lacking(tmp_path):
+    dataset = make_dataset(tmp_path, list("aa"), list("aaaa"))
+    dataset.queries[["uniprot", "sequence", "pdb_id"]] = [["", "CDEF", "i3"], ["P1", "CDEF", "q"]]
+    dataset.collection[["uniprot", "sequence"]] = [["P2", "ACDEFG"], ["", "DEF"], ["P1", "WWW"], ["", "YYY"]]
+    assert Truth.of(dataset).own_items == [[0, 1], [1, 2]]

@@ -85,6 +85,7 @@ def trained(name, folder, track="shape", epochs=8):
     ("name", "track"),
     [("3dzd-net", "shape"), ("3dzd-net", "electro"), ("proteinnet", "shape"), ("dgcnn", "shape")],
 )
+@pytest.mark.slow
 def test_the_loss_falls(tmp_path, name, track):
     _, matrix = trained(name, tmp_path, track, 30 if name == "3dzd-net" else 12)
     losses = pd.read_csv(tmp_path / "loss.tsv", sep="\t")["training"]

@@ -164,6 +164,7 @@ def test_repair_is_repeatable_and_moves_nothing_else():
         repair(stumps, 0.3, 60)
 
 
+@pytest.mark.slow
 def test_the_corpus_as_mmcif_gives_the_same_atoms(shared):
     rows = [
         line.split("\t") for line in (shared / "corpus/expected_selection.tsv").read_text().splitlines()[1:]

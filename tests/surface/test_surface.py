@@ -4,15 +4,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage
 from shapes import sphere
+from skimage.measure import marching_cubes
 
 from surfdom.datatypes.chain import Chain
 from surfdom.datatypes.mesh import Mesh
 from surfdom.errors import InputError, StructureError
+from surfdom.formats import meshlab
 from surfdom.surface import voxels
 from surfdom.surface.accepting import read_surface
 from surfdom.surface.checks import check_surface
 from surfdom.surface.edt import edt_surface, excluded_solid
+from surfdom.surface.geometry import count_outside, outer_pieces
 from surfdom.surface.settings import SurfaceSettings
+from surfdom.surface.topology import is_closed_manifold, piece_of_each_face
 
 SETTINGS = SurfaceSettings("edt", 1.4, 4.0, 300)
 
@@ -94,3 +98,34 @@ def test_a_users_unusable_mesh_is_explained(tmp_path, scale, faces, message):
     ball = sphere(points=500)
     with pytest.raises(InputError, match=rf"m\.off: .*{message}"):
         read_surface(save_off(tmp_path / "m.off", ball.vertices * scale, ball.faces[faces]))
+
+
+def joined(*meshes):
+    starts = np.cumsum([0, *(len(mesh.vertices) for mesh in meshes)], dtype=np.int32)
+    faces = [mesh.faces + start for mesh, start in zip(meshes, starts, strict=False)]
+    return Mesh(np.vstack([mesh.vertices for mesh in meshes]), np.vstack(faces))
+
+
+@given(st.integers(0, 1000))
+def test_topology_agrees_with_meshlab(seed):
+    solid = np.pad(np.random.default_rng(seed).random((6, 6, 6)) < 0.3, 1)
+    vertices, faces, _, _ = marching_cubes(solid, 0.499)
+    if seed % 3 == 0:  # two fans that meet at one vertex
+        faces[faces == faces.max()] = 0
+    mesh = Mesh(vertices, faces.astype(np.int32)).with_faces(np.arange(len(faces)) >= (seed % 3 == 1))
+    theirs = meshlab.to_mesh_set(mesh).get_topological_measures()
+    assert is_closed_manifold(mesh) == (theirs["is_mesh_two_manifold"] and not theirs["boundary_edges"])
+    if seed % 3:
+        assert piece_of_each_face(mesh).max() + 1 == theirs["connected_components_number"]
+
+
+def test_rays_tell_inside_from_outside():
+    ball, other = sphere(10), sphere(4, centre=(-3, 2, 30))
+    mesh = outer_pieces(joined(sphere(3, centre=(1, 2, 3)).flipped(), ball, other.flipped()))
+    assert mesh.volume == pytest.approx(ball.volume + other.volume)
+    points = np.random.default_rng(0).uniform(-12, 12, (2000, 3))
+    radii = np.linalg.norm(points, axis=1)
+    assert [count_outside(mesh, points[side]) for side in (radii < 9.5, radii > 10.5)] == [
+        0,
+        sum(radii > 10.5),
+    ]

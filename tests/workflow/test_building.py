@@ -4,7 +4,7 @@ import os
 import shutil
 
 import pytest
-from running import LABELS, checksums, configure, failure, project, steps, surfdom
+from running import LABELS, checksums, configure, documented, failure, project, steps, surfdom
 from server import serving
 from structures import atom_lines, number, text_of
 
@@ -12,8 +12,9 @@ from surfdom.api import load_dataset
 from surfdom.electrostatics.multivalue import MULTIVALUE
 from surfdom.formats.tables import read_tsv
 from surfdom.surface.edtsurf import EDTSURF
-from surfdom.system.install import BUNDLE, RESOURCES
+from surfdom.system.install import RESOURCES
 
+pytestmark = pytest.mark.slow
 FAMILIES = [{"name": "<script>", "pfam": ["PF00096"]}, {"name": "=1+1", "pfam": ["PF00020"]}]
 
 
@@ -52,6 +53,14 @@ def test_from_downloads_to_scores_and_again_from_the_lock_table(site, tmp_path):
     with serving(site, [500, "page"]) as server:
         first = downloading(tmp_path / "first build", server.url)
         surfdom("build", "fetch", cwd=first)
+        for download in [
+            *first.glob("cache/structures/*/1ext.pdb.gz"),
+            *first.glob("cache/catalog/*/pdb.txt.gz"),
+        ]:
+            download.write_bytes(gzip.compress(b"damaged"))
+        del server.requests[:]
+        surfdom("build", "fetch", cwd=first)
+        assert sorted(path for path, _ in server.requests) == ["/1ext.pdb.gz", "/database_files/pdb.txt.gz"]
     assert "excluded 9bad A: cut short" in surfdom("build", "scores", cwd=first).stdout
     dataset = load_dataset(first)
     assert dataset.excluded[["pdb_id", "stage"]].to_numpy().tolist() == [["9bad", "read"]]
@@ -90,7 +99,9 @@ def test_what_stops_a_build(site, tmp_path):
         )
         (site / "1zaa.pdb.gz").unlink()
         assert failure("build", cwd=folder).startswith("the query 1zaa B 34-61 cannot be built")
-    assert "cannot reach the server" in failure("build", cwd=downloading(tmp_path / "c", server.url))
+    message = failure("build", cwd=downloading(tmp_path / "c", server.url))
+    assert "cannot reach the server" in message
+    assert message.endswith(f"--configfile {RESOURCES}/shrec2021/frozen.yaml")
     assert "config.yaml: unknown key 'sede'" in failure(
         "build", cwd=downloading(tmp_path / "d", server.url, sede=1)
     )
@@ -121,15 +132,10 @@ def test_the_papers_two_programs(tmp_path, require):
     assert [path.exists() for path in dataset.mesh_paths("collection", "electro")] == [True] * 4
 
 
-def documented(start):
-    blocks = (BUNDLE / "docs/scoring.md").read_text().split("```")
-    return next(block.split("\n", 1)[1] for block in blocks if block.startswith(start))
-
-
 def test_a_users_own_methods_as_the_manual_shows_them(tmp_path):
     project(tmp_path)
-    (tmp_path / "area.py").write_text(documented("python\n# area.py"))
-    (tmp_path / "mine.yaml").write_text(documented("yaml\ncustom_methods"))
+    (tmp_path / "area.py").write_text(documented("scoring.md", "python\n# area.py"))
+    (tmp_path / "mine.yaml").write_text(documented("scoring.md", "yaml\ncustom_methods"))
     build = ("build", "scores", "--configfile", "config.yaml", "mine.yaml")
     surfdom(*build, cwd=tmp_path)
     matrices = tmp_path / "results/matrices/shape"

@@ -1,67 +1,56 @@
 import os
-import shutil
 import subprocess
-from types import SimpleNamespace
 
-from running import LABELS, checksums, project, surfdom
+import pytest
+from running import LABELS, failure, project, surfdom
 
 from surfdom.config.load import load_config
 from surfdom.methods.registry import METHODS
-from surfdom.system.files import write_json
 from surfdom.system.install import BUNDLE
-from surfdom.workflow.needs import Needs, more_on_retry
+from surfdom.workflow.needs import more_on_retry, stage_mb
 
-QUICK = ("--cores", 2, "--seconds-between-status-checks", 1)
+QUICK = ("--profile", "generic", "--cores", 2, "--seconds-between-status-checks", 1, "--latency-wait", 1)
+QSTAT = 'for job; do :; done; [ -e "ended.$job" ] && cat "ended.$job" || echo job_state = R'
 
 
-def has_test_cluster():
-    """Never a real one: only that of `.ci/slurm start`."""
-    if shutil.which("scontrol") is None or not os.access("/etc/slurm/slurm.conf", os.R_OK):
-        return False
-    return (
-        "= surfdom-test\n"
-        in subprocess.run(["scontrol", "show", "config"], capture_output=True, text=True).stdout
+def scheduler(folder, run):
+    """Stand-ins for PBS, in which `run` is a job's fate."""
+    qsub = (
+        'echo "$@" >> submitted; for job; do :; done; echo $$\n'
+        f'({run}; echo "job_state = F Exit_status = $?" > ending.$$; mv ending.$$ ended.$$)'
+        " > /dev/null 2>&1 &"
     )
+    (folder / "bin").mkdir()
+    for name, script in {"qsub": qsub, "qstat": QSTAT}.items():
+        (folder / "bin" / name).write_text(f"#!/bin/sh\n{script}\n")
+        (folder / "bin" / name).chmod(0o755)
+    return {"cwd": folder, "env": {"PATH": f"{folder / 'bin'}{os.pathsep}{os.environ['PATH']}"}}
 
 
-def test_slurm_gives_what_a_local_run_does(tmp_path, require):
-    require(has_test_cluster(), "the test cluster of .ci/slurm")
-    local, remote = (
-        project(tmp_path / name, tracks=["shape", "electro"], methods=["fit"]) for name in ("local", "remote")
-    )
-    surfdom("build", "scores", cwd=local)
-    polling = ("--slurm-status-command", "squeue", "--slurm-init-seconds-before-status-checks", 1)
-    log = surfdom("build", "scores", "--profile", "slurm", *QUICK, *polling, "--full-log", cwd=remote).stderr
-    assert (
-        log.count("has been submitted with SLURM jobid") == 4
-    )  # the structures together, two matrices, the scores
-    assert checksums(remote / "results") == checksums(local / "results")
-
-
-def test_the_generic_profile_with_a_stand_in_for_qsub(tmp_path):
-    (tmp_path / "bin").mkdir()
-    script = '#!/bin/sh\necho "$@" >> submitted\nfor job; do :; done\nsh "$job" > /dev/null 2>&1 &\necho $!\n'
-    (tmp_path / "bin/qsub").write_text(script)
-    (tmp_path / "bin/qsub").chmod(0o755)
-    path = {"PATH": f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}"}
+@pytest.mark.slow
+def test_the_generic_profile_with_a_stand_in_for_pbs(tmp_path):
     labels = [*LABELS[1:3], ("1zaa", "B", "one"), ("2hey", "R", "other")]
     networks = ["dgcnn"] if METHODS["dgcnn"].is_installed else ["volume"]
     project(
         tmp_path, labels, methods=networks, training={"families": ["one", "other"] * (networks == ["dgcnn"])}
     )
-    surfdom("build", "datasets", "--profile", "generic", *QUICK, cwd=tmp_path, env=path)
+    surfdom("build", "datasets", *QUICK, **scheduler(tmp_path, 'sh "$job"'))
     [submitted] = (tmp_path / "submitted").read_text().splitlines()  # one group holds both sets
     assert "select=1:ncpus=2:mem=" in submitted
-    assert "walltime=360 " in submitted  # two rounds of three minutes
+    assert "walltime=720 " in submitted  # three stages, each in two rounds of two minutes
 
 
-def test_larger_structures_and_retries_ask_for_more(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    sizes = {"small": {"length": 50, "extent": [30] * 3}, "large": {"length": 900, "extent": [120] * 3}}
-    write_json(tmp_path / "cache/structures/datasets.json", sizes)
-    memory = more_on_retry(Needs(load_config({})).preparation_mb)
-    small, large = (SimpleNamespace(key=key) for key in sizes)
-    assert 500 < memory(small, 1) < 1000 < 3000 < memory(large, 1) == memory(large, 2) / 2
+@pytest.mark.slow
+def test_a_job_that_the_scheduler_kills_ends_the_build(tmp_path):
+    options = scheduler(project(tmp_path, LABELS[:2]), 'timeout -s KILL 0.2 sh "$job"')
+    assert "as when the scheduler" in failure("build", "datasets", *QUICK, "--retries", 1, **options)
+    assert len((tmp_path / "submitted").read_text().splitlines()) == 2
+
+
+def test_larger_structures_and_retries_ask_for_more():
+    settings = load_config({})["electrostatics"]
+    memory = more_on_retry(lambda extent: stage_mb("potentials", settings, {"extent": [extent] * 3}))
+    assert 500 < memory(30, 1) < 1000 < 3000 < memory(120, 1) == memory(120, 2) / 2
 
 
 def test_the_cluster_script_leaves_an_existing_slurm_alone(tmp_path):

@@ -7,15 +7,16 @@ import zipfile
 import numpy as np
 import pytest
 from browser import CHROMIUM, opened
-from running import steps, surfdom
+from running import checksums, has_test_cluster, steps, surfdom
 
-from surfdom.api import load_dataset
+from surfdom.api import load_dataset, search
+from surfdom.evaluation.matrices import read_matrix
 from surfdom.formats.meshes import read_mesh
 from surfdom.formats.tables import read_tsv
 from surfdom.methods.registry import METHODS
 from surfdom.system.install import BUNDLE
 
-pytestmark = pytest.mark.xdist_group("demo")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("demo")]
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +31,7 @@ def run_demo(tmp_path_factory):
         return surfdom("demo", *options, cwd=folder, env={"PYTHONPATH": str(folder / "site")})
 
     run.printed, run.results = run().stdout, folder / "demo/results"
-    assert str(folder / "site/surfdom/bundle") in (folder / "demo/logs/prepare/1adz.A.log").read_text()
+    assert str(folder / "site/surfdom/bundle") in next(folder.glob("demo/logs/clean/*")).read_text()
     return run
 
 
@@ -52,8 +53,33 @@ def test_every_method_is_scored(run_demo):
     assert set(zip(summary["track"], summary["method"], strict=True)) == expected | others
     first_tier = summary.groupby("method")["first_tier"].first()
     assert first_tier["chance"] == pytest.approx((7 + 5 + 3 + 3) / 4 / 16)
-    assert first_tier["fit"] > 0.8
+    assert first_tier["fit"] > 0.97 > first_tier["volume"]
     assert f"Report: {run_demo.results / 'report.html'}" in run_demo.printed
+
+
+def test_the_costs_are_true_for_short_jobs_too(run_demo):
+    costs = read_tsv(run_demo.results.parent / "logs/costs.tsv", ["jobs", "cpu_s"]).set_index("stage")
+    assert costs.loc[["clean", "protonate", "surface", "potential"], "jobs"].nunique() == 1
+    assert (costs["cpu_s"] / costs["jobs"]).min() > 0.02
+    assert {"fit (shape), describing", "fit (shape)", "report"} < set(costs.index)
+
+
+def test_a_search_shares_the_builds_cache(run_demo):
+    cache, dataset = run_demo.results.parent / "cache", load_dataset(run_demo.results)
+    before = sorted(cache.rglob("*"))
+    table = search(dataset.mesh_paths("queries")[0], [dataset.folder], cache=cache).table
+    matrix = read_matrix(run_demo.results / "matrices/shape/fit.tsv", *dataset.ids)
+    assert (table["dissimilarity"].tolist(), sorted(cache.rglob("*"))) == (sorted(matrix[0]), before)
+
+
+def test_slurm_gives_what_a_local_run_does(run_demo, tmp_path, require):
+    require(has_test_cluster(), "the test cluster of .ci/slurm")
+    polling = ("--slurm-status-command", "squeue", "--slurm-init-seconds-before-status-checks", 1)
+    options = ("--profile", "slurm", "--cores", 2, "--seconds-between-status-checks", 1, *polling)
+    run_demo("scores", "--config", "methods=[fit]", "--directory", tmp_path, *options)
+    remote, local = checksums(tmp_path / "results"), checksums(run_demo.results)
+    assert {name for name in remote if not name.startswith("scores") and remote[name] != local[name]} == set()
+    assert "matrices/electro/fit.tsv" in remote
 
 
 def test_a_second_run_does_no_work(run_demo):
@@ -78,5 +104,6 @@ def test_the_report_in_a_browser(run_demo, require):
         picture = "document.getElementById('view-both').toDataURL()"
         before = page.evaluate(picture)
         assert len(before) > 50_000
+        assert "of the query matched" in page.inner_text("main")
         page.locator("#view-query").drag_to(page.locator("#view-hit"))
         page.wait_for_function(f"(before) => {picture} !== before", arg=before)

@@ -10,12 +10,12 @@ from running import COMMAND, checksums, project, surfdom
 
 MOMENTS = [
     "logs/select/*.log",
-    "logs/prepare/*.log",
-    "cache/prepared/*/shape.ply",
+    "logs/clean/*.log",
+    "cache/surfaces/*",
     "results/datasets/shape/*/*",
     "results/matrices/shape/*",
 ]
-pytestmark = pytest.mark.xdist_group("interruption")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("interruption")]
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +49,7 @@ def test_writes_that_fail_leave_nothing_that_passes_for_complete(tmp_path, undis
     options = {"cwd": project(tmp_path), "capture_output": True, "text": True, "env": environment}
     result = subprocess.run([*COMMAND, "build", "scores"], preexec_fn=no_room_for_a_mesh, **options)
     assert result.returncode == 1
-    assert ".ply: File too large" in result.stderr
-    assert checksums(tmp_path / "cache/prepared") == {}
+    assert ".npz: File too large" in result.stderr
+    assert checksums(tmp_path / "cache/surfaces") == {}
     surfdom("build", "scores", cwd=tmp_path)
     assert checksums(tmp_path / "results") == undisturbed

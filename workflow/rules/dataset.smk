@@ -24,7 +24,7 @@ rule assemble_dataset:
         "Assembling {params.folder}"
     shell:
         "surfdom step assemble-dataset --plan {input.plan:q} --worklist {input.worklist:q}"
-        " --set {wildcards.set} {params.settings:q} --out {params.folder:q}"
+        " --name {wildcards.set} {params.settings:q} --out {params.folder:q}"
         " --time-limit-s {params.seconds} --due {input.due:q} > {log:q} 2>&1"
 
 

@@ -20,7 +20,7 @@ rule score_matrices:
     params:
         dataset=paths.DATASET.format(set="datasets"),
         matrices=arguments.scoring,
-        scores=paths.SCORES,
+        scores=subpath(output.notes, parent=True),
     message:
         "Scoring"
     shell:
@@ -79,14 +79,13 @@ rule write_report:
         runtime=needs.more_on_retry(30),
     params:
         dataset=paths.DATASET.format(set="datasets"),
-        matrices=arguments.submissions,
-        scores=paths.SCORES,
-        poses=paths.POSE_TABLES,
+        matrices=arguments.reporting,
+        scores=subpath(input.notes, parent=True),
     message:
         "Writing the report"
     shell:
         "surfdom step write-report --dataset {params.dataset:q} {params.matrices:q}"
-        " --scores {params.scores} --poses {params.poses} --worklist {input.worklist:q}"
+        " --scores {params.scores} --worklist {input.worklist:q}"
         " --out {output.page:q} --svg-copies {output.figures:q} --threads {threads} --due {input.due:q}"
         " > {log:q} 2>&1"
 

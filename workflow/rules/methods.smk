@@ -21,12 +21,12 @@ rule describe_surfaces:
         title=arguments.title,
         dataset=paths.DATASET,
         method=arguments.method,
-        cache=paths.CACHE,
+        cache=arguments.cache,
     message:
         "Describing {params.dataset} for {params.title}"
     shell:
         "surfdom step describe-surfaces --dataset {params.dataset:q} {params.method:q}"
-        " --out {output.descriptions:q} --cache {params.cache} --threads {threads} --due {input.due:q}"
+        " --out {output.descriptions:q} {params.cache} --threads {threads} --due {input.due:q}"
         " > {log:q} 2>&1"
 
 
@@ -52,12 +52,12 @@ rule learn_model:
         method=arguments.method,
         labels=arguments.labels,
         folder=subpath(output.model, parent=True),
-        cache=paths.CACHE,
+        cache=arguments.cache,
     message:
         "Training {params.title}"
     shell:
         "surfdom step learn-model --descriptions {input.descriptions:q} {params.labels:q}"
-        " {params.method:q} --out {params.folder:q} --cache {params.cache} --threads {threads}"
+        " {params.method:q} --out {params.folder:q} {params.cache} --threads {threads}"
         " --due {input.due:q} > {log:q} 2>&1"
 
 
@@ -86,10 +86,10 @@ rule compare_surfaces:
         title=arguments.title,
         method=arguments.method,
         model=arguments.model,
-        cache=paths.CACHE,
+        cache=arguments.cache,
     message:
         "Ranking with {params.title}"
     shell:
         "surfdom step compare-surfaces --descriptions {input.descriptions:q} {params.model:q}"
-        " {params.method:q} --out {output.matrix:q} --poses {output.poses:q} --cache {params.cache}"
+        " {params.method:q} --out {output.matrix:q} --poses {output.poses:q} {params.cache}"
         " --threads {threads} --due {input.due:q} > {log:q} 2>&1"

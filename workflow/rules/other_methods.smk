@@ -48,12 +48,12 @@ rule run_custom_method:
         title=arguments.title,
         dataset=paths.DATASET.format(set="datasets"),
         method=arguments.custom,
-        cache=paths.CACHE,
+        cache=arguments.cache,
     message:
         "Ranking with {params.title}"
     shell:
         "surfdom step run-custom-method --dataset {params.dataset:q} {params.method:q}"
-        " --out {output.matrix:q} --cache {params.cache} --threads {threads} --due {input.due:q}"
+        " --out {output.matrix:q} {params.cache} --threads {threads} --due {input.due:q}"
         " > {log:q} 2>&1"
 
 

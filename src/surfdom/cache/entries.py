@@ -24,8 +24,9 @@ class Entry:
 
 def write_entry(path: Path, entry: Entry) -> None:
     stream = io.BytesIO()
-    contents: dict[str, Any] = {_RECORD: np.frombuffer(json.dumps(entry.record).encode(), np.uint8)}
-    np.savez(stream, **contents | entry.arrays)
+    record = np.frombuffer(json.dumps(entry.record).encode(), np.uint8)
+    contents: dict[str, Any] = {_RECORD: record, **entry.arrays}
+    np.savez(stream, **contents)
     stream.write(_seal(path, stream.getvalue()))
     write_bytes(path, stream.getvalue())
 

@@ -14,10 +14,11 @@ from surfdom.errors import InputError
 def best_queries(
     selection: Selection, families: Mapping[str, Sequence[str]], per_family: int, in_table_order: bool
 ) -> pd.DataFrame:
-    """The domains of each class's best-resolved proteins. In a user's table, the earlier row wins a tie."""
+    """The domains of each class's best-resolved proteins. A user's rows without a resolution keep their order."""
     candidates = selection.candidates
     if in_table_order:
-        candidates = candidates.sort_index().sort_values("resolution", kind="stable")
+        is_unknown = candidates["resolution"].isna()
+        candidates = pd.concat([candidates[~is_unknown], candidates[is_unknown].sort_index()])
     picks = []
     for name, accessions in families.items():
         rows = candidates[candidates["pfam"].isin(accessions)]

@@ -6,6 +6,7 @@ import sys
 from surfdom.workflow import STARTED
 
 _TAIL = 40
+_LOST_JOB = re.compile(r"Error in (rule|group)|MissingOutputException")
 _FOR_ONE_STRUCTURE = ("Cleaning", "Protonating", "Computing")
 
 
@@ -14,6 +15,7 @@ class BuildProgress:
 
     def __init__(self, shows_everything: bool) -> None:
         self.was_up_to_date = False
+        self.interrupted_by = ""
         self._shows_everything = shows_everything
         self._has_started = False
         self._is_explained = False
@@ -42,9 +44,18 @@ class BuildProgress:
             self._hidden.append(line)
 
     def finish(self, status: int) -> None:
+        if self.interrupted_by and status != 0:
+            print(f"error: stopped by {self.interrupted_by}; repeat the command to go on", file=sys.stderr)
+            return
         if self._is_explained or (status == 0 and self._has_started):
             return
         lines = self._hidden[-_TAIL:] if self._has_started else self._hidden
         for line in lines:
             if not self.was_up_to_date or line.startswith("Nothing to be done"):
                 print(line, file=sys.stderr)
+        if self._has_started and any(map(_LOST_JOB.match, self._hidden)):
+            print(
+                "error: a job ended without saying why, as when the scheduler or a lack of memory kills it; "
+                "repeat the command to go on",
+                file=sys.stderr,
+            )

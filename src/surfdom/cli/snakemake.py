@@ -67,10 +67,15 @@ def _follow(command: list[str], progress: BuildProgress) -> int:
     with subprocess.Popen(
         command, stderr=subprocess.PIPE, text=True, errors="replace", env=environment
     ) as process:
-        signal.signal(signal.SIGINT, lambda *_: None)  # the terminal sends it to Snakemake too
-        for number in ENDING_SIGNALS:
+
+        def leave(number: int, _frame: object) -> None:
+            progress.interrupted_by = signal.Signals(number).name
+            if number != signal.SIGINT:  # the terminal sends that to Snakemake and its jobs too
+                threading.Thread(target=_interrupt, args=[process]).start()
+
+        for number in (signal.SIGINT, *ENDING_SIGNALS):
             if signal.getsignal(number) != signal.SIG_IGN:
-                signal.signal(number, lambda *_: threading.Thread(target=_interrupt, args=[process]).start())
+                signal.signal(number, leave)
         for line in process.stderr or ():
             progress.take(line.rstrip("\n"))
     progress.finish(process.returncode)

@@ -48,7 +48,8 @@ def _check_expanded_size(path: Path, text: str) -> None:
     """With aliases, a few lines can stand for billions of values, or for a value that holds itself."""
     total, open_nodes = 0, []
     sizes: dict[str | None, int | None] = {}
-    for event in yaml.parse(text, _Loader):
+    events: Iterable[Any] = yaml.parse(text, _Loader)
+    for event in events:
         where = f"{path}: line {event.start_mark.line + 1}"
         if isinstance(event, yaml.AliasEvent):
             if (size := sizes.get(event.anchor, 1)) is None:

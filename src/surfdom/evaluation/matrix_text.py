@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,47 +25,6 @@ class Cells:
     values: np.ndarray  # NaN where a cell is no number
     first_row: list[str]
     first_column: list[str]
-
-
-class _Commas:
-    """Whether the commas inside numbers can be trusted to be decimal marks."""
-
-    def __init__(self) -> None:
-        self._example = ""
-        self._rows = 0
-        self._has_decimal = self._has_other_marks = self._has_whole = False
-
-    def note(self, cells: list[str], line: str, separator: str) -> None:
-        self._rows += 1
-        if "," not in line or (separator == "," and '"' not in line):
-            self._has_other_marks |= self._rows > 1 and re.search(r"\d\.\d", line) is not None
-            self._has_whole |= self._rows > 1 and any(map(_number, cells[1:]))
-            return
-        for at, cell in enumerate(cells):
-            if _NUMBER.fullmatch(cell):
-                self._example = self._example or cell * ("," in cell)
-                self._has_other_marks |= "." in cell or cell.count(",") > 1
-                self._has_decimal |= "," in cell and not _THOUSANDS.fullmatch(cell)
-                self._has_whole |= at > 0 and self._rows > 1 and _is_whole(cell)
-
-    def check(self, path: Path, first_row: list[str], first_column: list[str]) -> None:
-        """If every value has one comma and three digits, either reading ranks them alike."""
-        if not self._example:
-            return
-        if self._has_other_marks:
-            raise InputError(
-                f"{path}: '{self._example}' has a comma among other marks; save it without thousands marks"
-            )
-        edges = (edge for edge in (first_row, first_column) if any("," in cell for cell in edge))
-        if not self._has_decimal and (self._has_whole or any(any(map(_is_whole, edge)) for edge in edges)):
-            raise InputError(
-                f"{path}: the comma in '{self._example}' may mark thousands or decimals; save the numbers with "
-                "a decimal point and without thousands marks"
-            )
-
-
-def _is_whole(cell: str) -> bool:
-    return re.fullmatch(r"[-+−]?[1-9]\d*", cell) is not None
 
 
 def item_id(cell: str) -> int | None:
@@ -90,7 +50,8 @@ def split_cells(path: Path, text: str) -> Cells:
     rows: list[tuple[int, np.ndarray]] = []
     first_row: list[str] = []
     first_column = []
-    commas, least_width = _Commas(), len(_split(sample, separator)) - 1
+    with_commas: list[str] = []
+    least_width = len(_split(sample, separator)) - 1
     for number, line in lines:
         cells = _split(line, separator)
         if _COMMENT.match(line):
@@ -101,12 +62,14 @@ def split_cells(path: Path, text: str) -> Cells:
         if not rows and _is_title(cells):
             continue
         rows.append((number, _numbers(cells)))
-        commas.note(cells, line, separator)
+        if '"' in line if separator == "," else "," in line:
+            with_commas += (cell for cell in cells if "," in cell and _NUMBER.fullmatch(cell))
         first_row = first_row or cells
         first_column.append(cells[0])
     if not rows:
         raise InputError(f"{path}: there are no rows of numbers in it")
-    commas.check(path, first_row, first_column)
+    if with_commas:
+        _check_decimal_commas(path, with_commas, (line for number, line in lines if number > rows[0][0]))
     widths = [len(values) for _, values in rows]
     width = max(set(widths[1:] or widths), key=lambda width: (widths.count(width), width))
     if widths[0] == width - 1 and all(item_id(cell) is not None for cell in first_row):
@@ -117,6 +80,20 @@ def split_cells(path: Path, text: str) -> Cells:
         if len(values) != width:
             raise InputError(f"{path}: line {number} has {len(values)} cells, but the others have {width}")
     return Cells(np.array([values for _, values in rows]), first_row, first_column)
+
+
+def _check_decimal_commas(path: Path, cells: list[str], lines: Iterable[str]) -> None:
+    """Some number must show that its comma is a decimal mark, and none that it is not."""
+    marked = next((cell for cell in cells if "." in cell or cell.count(",") > 1), None)
+    if marked or any(re.search(r"\d\.\d", line) for line in lines):
+        raise InputError(
+            f"{path}: '{marked or cells[0]}' has a comma among other marks; save it without thousands marks"
+        )
+    if all(map(_THOUSANDS.fullmatch, cells)):
+        raise InputError(
+            f"{path}: the comma in '{cells[0]}' may mark thousands or decimals; save the numbers with a "
+            "decimal point and without thousands marks"
+        )
 
 
 def _split(line: str, separator: str) -> list[str]:

@@ -93,6 +93,12 @@ class Arguments:
         notes = [f"Skipped {name}: {reason}" for name, reason in self.build.config["skipped_methods"].items()]
         return self.submissions(wildcards) + options({"note": notes}) + self._seed()
 
+    def reporting(self, wildcards: Any) -> list[str]:
+        return self.submissions(wildcards) + options({"poses": paths.POSE_TABLES})
+
+    def cache(self, _wildcards: Any) -> list[str]:
+        return options({"cache": paths.CACHE})
+
     def title(self, wildcards: Any) -> str:
         entrant = self.build.entrant(wildcards)
         return f"{entrant.name} ({entrant.track})"

@@ -67,6 +67,9 @@ def announce(workflow: Any, build: Build) -> None:
             require_programs(build.config)
         except SurfdomError as error:
             _stop(error)
+    if workflow.local_exec:
+        # With a limit on jobs per second, each finished job leaves a timer that wakes the scheduler for ever.
+        workflow.scheduler.job_rate_limiter = None
     Path("logs").mkdir(exist_ok=True)
     print(f"{STARTED}{Path.cwd()}", file=sys.stderr, flush=True)
 

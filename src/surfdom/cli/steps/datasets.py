@@ -1,23 +1,14 @@
 """The steps from a catalog to a dataset."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
 
-import typer
-from typer import Option
-
-from surfdom.cli.steps.finishing import Due, finish
-from surfdom.cli.steps.structures import TIME_LIMIT_S, File, Number, Text
-from surfdom.system.programs import limit_threads
-
-app = typer.Typer()
-Count = Annotated[int, Option()]
-Groups = Annotated[list[str] | None, Option(help="NAME;MEMBER;MEMBER... May be repeated.")]
+from surfdom.cli.steps.finishing import finish
+from surfdom.cli.steps.structures import TIME_LIMIT_S
 
 
-@app.command()
 def download_catalog(
-    url: Text, out: File, attempts: Count, timeout_s: Number, backoff_s: Number, due: Due = None
+    *, url: str, out: Path, attempts: int, timeout_s: float, backoff_s: float, due: Path | None = None
 ) -> None:
     """Download one of a catalog's tables."""
     from surfdom.catalog.sources import download_table
@@ -27,33 +18,36 @@ def download_catalog(
     finish("catalog", due, [out])
 
 
-@app.command()
 def select_chains(
-    source: Text,
-    catalog: Annotated[list[Path], Option(help="The source's files, in its order.")],
-    nmr_resolution: Number,
-    plan: File,
-    selection: File,
-    family: Groups = None,
-    composite: Groups = None,
-    queries: Annotated[Path | None, Option(help="A table. Without one, each class's best are taken.")] = None,
+    *,
+    source: str,
+    catalog: list[Path],
+    nmr_resolution: float,
+    plan: Path,
+    selection: Path,
+    family: list[str],
+    composite: list[str],
+    queries: Path | None = None,
     queries_per_family: int = 1,
-    training_family: list[str] | None = None,
-    training_size: Annotated[int | None, Option(help="Select the training set, this many a family.")] = None,
-    due: Due = None,
+    training_family: list[str],
+    training_size: int | None = None,
+    due: Path | None = None,
 ) -> None:
-    """Choose the collection and the queries, or the training set."""
-    limit_threads(1)
+    """Choose the collection and the queries, or the training set.
+
+    --catalog is repeated for each of the source's files. --family and --composite take NAME;MEMBER;MEMBER.
+    Without --queries, each class's best are taken. --training-size asks for the training set.
+    """
     from surfdom.catalog.planning import plan_benchmark, plan_training
     from surfdom.formats.tables import write_tsv
 
-    families, composites = ([text.split(";") for text in group or []] for group in (family, composite))
+    families, composites = ([text.split(";") for text in group] for group in (family, composite))
     settings = {
         "catalog": {"source": source, "files": catalog, "nmr_resolution": nmr_resolution},
         "families": [{"name": name, "pfam": members} for name, *members in families],
         "composites": [{"name": name, "of": members} for name, *members in composites],
         "queries": {"table": queries, "per_family": queries_per_family},
-        "training": {"families": training_family or [], "per_family": training_size},
+        "training": {"families": training_family, "per_family": training_size},
     }
     planned, chosen = (plan_benchmark if training_size is None else plan_training)(settings)
     write_tsv(selection, chosen)
@@ -62,45 +56,43 @@ def select_chains(
     finish("catalog", due, [plan, selection, *catalog, *filter(None, [queries])])
 
 
-@app.command()
 def fetch_structures(
-    plan: File,
-    out: File,
-    max_excluded_share: Number,
-    attempts: Count,
-    timeout_s: Number,
-    backoff_s: Number,
-    source: list[str] | None = None,
-    due: Due = None,
+    *,
+    plan: Path,
+    out: Path,
+    max_excluded_share: float,
+    attempts: int,
+    timeout_s: float,
+    backoff_s: float,
+    source: list[str],
+    due: Path | None = None,
 ) -> None:
     """Get each structure's file onto the disk, and note its checksum and size."""
-    limit_threads(1)
     from surfdom.catalog.plan import Plan
     from surfdom.dataset.gather import gather
     from surfdom.structure.fetch import Fetcher
     from surfdom.system.download import Downloader
     from surfdom.system.files import write_json
 
-    fetcher = Fetcher(source or [], Downloader(attempts, timeout_s, backoff_s))
+    fetcher = Fetcher(source, Downloader(attempts, timeout_s, backoff_s))
     write_json(out, gather(Plan.load(plan), fetcher, max_excluded_share))
     finish("fetch", due, [plan, out])
 
 
-@app.command()
 def assemble_dataset(
-    plan: File,
-    worklist: File,
-    name: Annotated[str, Option("--set", help="datasets or training.")],
-    out: File,
-    track: Annotated[list[str], Option()],
-    ply_format: Text,
-    seed: Count,
-    max_excluded_share: Number,
+    *,
+    plan: Path,
+    worklist: Path,
+    name: str,
+    out: Path,
+    track: list[str],
+    ply_format: str,
+    seed: int,
+    max_excluded_share: float,
     time_limit_s: float = TIME_LIMIT_S,
-    due: Due = None,
+    due: Path | None = None,
 ) -> None:
     """Number the prepared structures, and write their meshes, tables and manifest."""
-    limit_threads(1)
     from surfdom.catalog.plan import Plan
     from surfdom.dataset.assemble import assemble
     from surfdom.dataset.worklist import Worklist
@@ -110,3 +102,6 @@ def assemble_dataset(
     worker = Worker(work.tasks.__getitem__, time_limit_s)
     files = assemble(Plan.load(plan), work.items[name], worker, out, layout, max_excluded_share)
     finish("assemble", due, files)
+
+
+STEPS: list[Callable[..., None]] = [download_catalog, select_chains, fetch_structures, assemble_dataset]

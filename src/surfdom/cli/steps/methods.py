@@ -1,38 +1,32 @@
 """The steps that make a matrix."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
-from typer import Option
-
-from surfdom.cli.steps.datasets import Count
-from surfdom.cli.steps.finishing import Due, finish
-from surfdom.cli.steps.structures import File, Text
+from surfdom.cli.steps.finishing import finish
 from surfdom.system.programs import limit_threads
 
 if TYPE_CHECKING:
     from surfdom.methods.runner import Runner
 
-app = typer.Typer()
-Options = Annotated[list[str] | None, Option(help="KEY=NUMBER, as under method_options. May be repeated.")]
-Descriptions = Annotated[Path, Option(help="The table that describe-surfaces wrote.")]
-Similarity = Annotated[bool, Option("--similarity", help="Higher values are more alike.")]
 
-
-@app.command()
 def describe_surfaces(
-    dataset: File,
-    method: Text,
-    track: Text,
-    seed: Count,
-    cache: File,
-    out: File,
-    option: Options = None,
+    *,
+    dataset: Path,
+    method: str,
+    track: str,
+    seed: int,
+    cache: Path,
+    out: Path,
+    option: list[str],
     threads: int = 1,
-    due: Due = None,
+    due: Path | None = None,
 ) -> None:
-    """Describe each mesh into the cache, and list the descriptions."""
+    """Describe each mesh into the cache, and list the descriptions.
+
+    --option takes KEY=NUMBER, as under method_options.
+    """
     runner = _runner(method, track, seed, option, cache, threads)
     from surfdom.api import ranking
     from surfdom.dataset.layout import load_dataset
@@ -41,20 +35,23 @@ def describe_surfaces(
     finish(f"{method} ({track}), describing", due, [out])
 
 
-@app.command()
 def learn_model(
-    descriptions: Descriptions,
-    method: Text,
-    track: Text,
-    seed: Count,
-    cache: File,
-    out: Annotated[Path, Option(help="The model's folder.")],
-    labels: Annotated[Path | None, Option(help="The training set, for a method that needs labels.")] = None,
-    option: Options = None,
+    *,
+    descriptions: Path,
+    method: str,
+    track: str,
+    seed: int,
+    cache: Path,
+    out: Path,
+    labels: Path | None = None,
+    option: list[str],
     threads: int = 1,
-    due: Due = None,
+    due: Path | None = None,
 ) -> None:
-    """Learn a method's model."""
+    """Learn a method's model.
+
+    --labels names the training set, for a method that needs labels.
+    """
     runner = _runner(method, track, seed, option, cache, threads)
     from surfdom.api import ranking
     from surfdom.dataset.layout import load_dataset
@@ -63,21 +60,24 @@ def learn_model(
     finish(f"{method} ({track}), training", due, files)
 
 
-@app.command()
 def compare_surfaces(
-    descriptions: Descriptions,
-    method: Text,
-    track: Text,
-    seed: Count,
-    cache: File,
-    out: File,
-    poses: Annotated[Path, Option(help="For each query's pose on its best hits, if the method finds any.")],
+    *,
+    descriptions: Path,
+    method: str,
+    track: str,
+    seed: int,
+    cache: Path,
+    out: Path,
+    poses: Path,
     model: Path | None = None,
-    option: Options = None,
+    option: list[str],
     threads: int = 1,
-    due: Due = None,
+    due: Path | None = None,
 ) -> None:
-    """Compare every query with every item, by a built-in method."""
+    """Compare every query with every item, by a built-in method.
+
+    --poses gets each query's pose on its best hits, if the method finds any.
+    """
     runner = _runner(method, track, seed, option, cache, threads)
     from surfdom.api import ranking
     from surfdom.evaluation.matrices import write_matrix
@@ -89,10 +89,8 @@ def compare_surfaces(
     finish(f"{method} ({track})", due, [out, poses])
 
 
-@app.command()
-def compare_backbones(dataset: File, out: File, threads: int = 1, due: Due = None) -> None:
+def compare_backbones(*, dataset: Path, out: Path, threads: int = 1, due: Path | None = None) -> None:
     """Compare every query with every item by TM-align."""
-    limit_threads(1)
     from surfdom.dataset.layout import load_dataset
     from surfdom.evaluation.matrices import write_matrix
     from surfdom.references.tables import tmalign_matrix
@@ -102,20 +100,20 @@ def compare_backbones(dataset: File, out: File, threads: int = 1, due: Due = Non
     finish("tmalign", due, [out])
 
 
-@app.command()
 def run_custom_method(
-    dataset: File,
-    name: Text,
-    track: Text,
-    seed: Count,
-    cache: File,
-    out: File,
+    *,
+    dataset: Path,
+    name: str,
+    track: str,
+    seed: int,
+    cache: Path,
+    out: Path,
     command: str | None = None,
     function: str | None = None,
-    search_path: Annotated[list[Path] | None, Option(help="A further folder of Python modules.")] = None,
-    similarity: Similarity = False,
+    search_path: list[Path],
+    similarity: bool = False,
     threads: int = 1,
-    due: Due = None,
+    due: Path | None = None,
 ) -> None:
     """Run a user's command or function on copies of the meshes."""
     limit_threads(threads)
@@ -123,24 +121,26 @@ def run_custom_method(
     from surfdom.dataset.layout import load_dataset
     from surfdom.evaluation.matrices import write_matrix
 
-    labelled, guest = load_dataset(dataset), Guest(name, command, function, search_path or [])
+    labelled, guest = load_dataset(dataset), Guest(name, command, function, search_path)
     matrix = host(guest, labelled, track, seed, cache, threads)
     write_matrix(out, -matrix if similarity else matrix, *labelled.ids)
     finish(f"{name} ({track})", due, [out])
 
 
-@app.command()
 def import_matrix(
-    matrix: File,
-    dataset: File,
-    numberings: Annotated[Path, Option(help="The folder that remembers each matrix's first numbering.")],
-    out: File,
+    *,
+    matrix: Path,
+    dataset: Path,
+    numberings: Path,
+    out: Path,
     rows: str | None = None,
-    similarity: Similarity = False,
-    due: Due = None,
+    similarity: bool = False,
+    due: Path | None = None,
 ) -> None:
-    """Take in a matrix that was made elsewhere."""
-    limit_threads(1)
+    """Take in a matrix that was made elsewhere.
+
+    --numberings is the folder that remembers what each matrix was first scored against.
+    """
     from surfdom.dataset.layout import load_dataset
     from surfdom.evaluation.matrices import read_matrix, write_matrix
     from surfdom.evaluation.numbering import check_numbering
@@ -152,11 +152,19 @@ def import_matrix(
     finish("imported matrices", due, [out, matrix])
 
 
-def _runner(
-    method: str, track: str, seed: int, given: list[str] | None, cache: Path, threads: int
-) -> "Runner":
+def _runner(method: str, track: str, seed: int, given: list[str], cache: Path, threads: int) -> "Runner":
     limit_threads(threads)
     from surfdom.methods.runner import runner_for
 
-    options = {key: int(value) for key, _, value in (text.partition("=") for text in given or [])}
+    options = {key: int(value) for key, _, value in (text.partition("=") for text in given)}
     return runner_for(method, track, seed, options, cache, threads)
+
+
+STEPS: list[Callable[..., None]] = [
+    describe_surfaces,
+    learn_model,
+    compare_surfaces,
+    compare_backbones,
+    run_custom_method,
+    import_matrix,
+]

@@ -1,56 +1,48 @@
 """The steps from matrices to the report."""
 
 import shutil
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
-from typer import Option
-
-from surfdom.cli.steps.datasets import Count
-from surfdom.cli.steps.finishing import Due, finish
-from surfdom.cli.steps.structures import File
+from surfdom.cli.steps.finishing import finish
 from surfdom.dataset import results
 from surfdom.system.files import file_name, write_text
-from surfdom.system.programs import limit_threads
 
 if TYPE_CHECKING:
     from surfdom.dataset.layout import Dataset
     from surfdom.evaluation.scores import Submission
 
-app = typer.Typer()
-Matrices = Annotated[list[str] | None, Option(help="TRACK;KIND;NAME;FILE. May be repeated.")]
 
-
-@app.command()
 def score_matrices(
-    dataset: File,
-    seed: Count,
-    out: File,
-    matrix: Matrices = None,
-    note: list[str] | None = None,
-    due: Due = None,
+    *,
+    dataset: Path,
+    seed: int,
+    out: Path,
+    matrix: list[str],
+    note: list[str],
+    due: Path | None = None,
 ) -> None:
-    """Write the score tables."""
-    limit_threads(1)
+    """Write the score tables.
+
+    --matrix takes TRACK;KIND;NAME;FILE.
+    """
     from surfdom.api.scoring import reversal_hints
     from surfdom.dataset.layout import load_dataset
     from surfdom.evaluation import scores
     from surfdom.evaluation.truth import Truth
 
     labelled = load_dataset(dataset)
-    truth, submissions = Truth.of(labelled), _submissions(labelled, matrix or [], None)
+    truth, submissions = Truth.of(labelled), _submissions(labelled, matrix, None)
     scores.score(truth, submissions, seed).save(out)
-    notes = [*(note or []), *reversal_hints(truth, submissions)]
+    notes = [*(note), *reversal_hints(truth, submissions)]
     write_text(out / results.NOTES, "".join(f"{line}\n" for line in notes))
     files = [out / results.NOTES, *(out / f"{name}.tsv" for name in results.SCORE_TABLES)]
-    finish("score", due, [*files, *(Path(text.split(";", 3)[3]) for text in matrix or [])])
+    finish("score", due, [*files, *(Path(text.split(";", 3)[3]) for text in matrix)])
 
 
-@app.command()
-def compare_queries(dataset: File, out: File, due: Due = None) -> None:
+def compare_queries(*, dataset: Path, out: Path, due: Path | None = None) -> None:
     """Align the queries with each other, by TM-align."""
-    limit_threads(1)
     from surfdom.dataset.layout import load_dataset
     from surfdom.formats.tables import write_tsv
     from surfdom.references.tables import query_similarities
@@ -59,20 +51,22 @@ def compare_queries(dataset: File, out: File, due: Due = None) -> None:
     finish("aligning the queries", due, [out])
 
 
-@app.command()
 def write_report(
-    dataset: File,
-    scores: File,
-    poses: Annotated[Path, Option(help="The folder of the tables that compare-surfaces wrote.")],
-    worklist: Annotated[Path, Option(help="It tells whose costs count.")],
-    out: File,
-    svg_copies: Annotated[Path, Option(help="A folder of the figures for Snakemake's own report.")],
-    matrix: Matrices = None,
+    *,
+    dataset: Path,
+    scores: Path,
+    poses: Path,
+    worklist: Path,
+    out: Path,
+    svg_copies: Path,
+    matrix: list[str],
     threads: int = 1,
-    due: Due = None,
+    due: Path | None = None,
 ) -> None:
-    """Write the page and its figures."""
-    limit_threads(1)
+    """Write the page and its figures.
+
+    --worklist tells whose costs count. --svg-copies is a folder for Snakemake's own report.
+    """
     from surfdom.dataset.layout import load_dataset
     from surfdom.dataset.worklist import Worklist
     from surfdom.evaluation.scores import Scores
@@ -80,7 +74,7 @@ def write_report(
     from surfdom.workflow.costs import collect_costs
 
     labelled, figures = load_dataset(dataset), [out.parent / name for name in results.FIGURES]
-    submissions = _submissions(labelled, matrix or [], poses)
+    submissions = _submissions(labelled, matrix, poses)
     entrants = [f"{entry.track}/{file_name(entry.method)}" for entry in submissions]
     costs = collect_costs(Worklist.load(worklist), entrants)
     notes = (scores / results.NOTES).read_text(encoding="utf-8").splitlines()
@@ -104,3 +98,6 @@ def _submissions(dataset: "Dataset", listed: list[str], poses: Path | None) -> l
         table = read_tsv(poses / track / f"{name}.tsv").astype(float) if poses and kind == "method" else None
         found.append(Submission(name, track, kind, read_matrix(Path(file), *dataset.ids), table))
     return found
+
+
+STEPS: list[Callable[..., None]] = [score_matrices, compare_queries, write_report]

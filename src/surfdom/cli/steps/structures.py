@@ -1,65 +1,62 @@
 """The four steps for one structure."""
 
+import gc
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
-
-import typer
-from typer import Option
+from typing import Any
 
 from surfdom.cli.steps.finishing import finish
 from surfdom.errors import InputError
-from surfdom.system.programs import limit_threads
 
-app = typer.Typer()
-File = Annotated[Path, Option()]
-Number = Annotated[float, Option()]
-Text = Annotated[str, Option()]
-MendFrom = Annotated[
-    Path | None, Option(help="A build's worklist, from which a damaged input is made again.")
-]
 TIME_LIMIT_S = 3600.0
 
 
-@app.command()
 def clean_structure(
-    structure: File,
-    out: File,
-    max_rebuilt_share: Number,
+    *,
+    structure: Path,
+    out: Path,
+    max_rebuilt_share: float,
     chain: str | None = None,
     residues: str | None = None,
-    sha256: Annotated[str | None, Option(help="What the uncompressed file must be.")] = None,
+    sha256: str | None = None,
     time_limit_s: float = TIME_LIMIT_S,
 ) -> None:
-    """Cut out one chain or domain, and rebuild its missing heavy atoms."""
+    """Cut out one chain or domain, and rebuild its missing heavy atoms.
+
+    --sha256 is what the uncompressed file must be.
+    """
     source = {"file": str(structure), "chain": chain, "residues": residues, "sha256": sha256}
     print(structure, chain or "", residues or "")
     _run("cleaned", {"max_rebuilt_share": max_rebuilt_share}, [], out, None, time_limit_s, source)
     finish("clean")
 
 
-@app.command()
 def protonate_structure(
-    atoms: File,
-    out: File,
-    ph: Number,
-    force_field: Text,
-    mend_from: MendFrom = None,
+    *,
+    atoms: Path,
+    out: Path,
+    ph: float,
+    force_field: str,
+    mend_from: Path | None = None,
     time_limit_s: float = TIME_LIMIT_S,
 ) -> None:
-    """Add hydrogens, charges and radii."""
+    """Add hydrogens, charges and radii.
+
+    With --mend-from, a build's worklist, a damaged input is made again.
+    """
     _run("protonated", {"ph": ph, "force_field": force_field}, [atoms], out, mend_from, time_limit_s)
     finish("protonate")
 
 
-@app.command()
 def compute_surface(
-    atoms: File,
-    out: File,
-    engine: Text,
-    probe_radius: Number,
-    scale: Number,
+    *,
+    atoms: Path,
+    out: Path,
+    engine: str,
+    probe_radius: float,
+    scale: float,
     max_box: int | None = None,
-    mend_from: MendFrom = None,
+    mend_from: Path | None = None,
     time_limit_s: float = TIME_LIMIT_S,
 ) -> None:
     """Make and check the mesh."""
@@ -68,19 +65,19 @@ def compute_surface(
     finish("surface")
 
 
-@app.command()
 def compute_potential(
-    atoms: File,
-    surface: File,
-    out: File,
-    sampler: Text,
-    ionic_strength: Number,
-    protein_dielectric: Number,
-    solvent_dielectric: Number,
-    grid_spacing: Number,
-    sampling_offset: Number,
-    max_memory_mb: Annotated[int, Option()],
-    mend_from: MendFrom = None,
+    *,
+    atoms: Path,
+    surface: Path,
+    out: Path,
+    sampler: str,
+    ionic_strength: float,
+    protein_dielectric: float,
+    solvent_dielectric: float,
+    grid_spacing: float,
+    sampling_offset: float,
+    max_memory_mb: int,
+    mend_from: Path | None = None,
     time_limit_s: float = TIME_LIMIT_S,
 ) -> None:
     """Solve for the potential, and sample it at each vertex."""
@@ -106,7 +103,7 @@ def _run(
     time_limit_s: float,
     source: dict[str, Any] | None = None,
 ) -> None:
-    limit_threads(1)
+    gc.disable()  # the process is short, and its libraries make very many objects
     from surfdom.cache.entries import write_entry
     from surfdom.dataset.worklist import Worklist
     from surfdom.preparation.tasks import Task, Worker
@@ -119,3 +116,7 @@ def _run(
     entry = Worker(task_of, time_limit_s).make(Task(stage, settings, list(map(str, inputs)), source))
     write_entry(out, entry)
     print(entry.record)
+    gc.freeze()  # or leaving would collect them
+
+
+STEPS: list[Callable[..., None]] = [clean_structure, protonate_structure, compute_surface, compute_potential]

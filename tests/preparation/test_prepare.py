@@ -131,6 +131,7 @@ TRAPS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("trap", TRAPS)
 def test_real_traps(shared, engine, trap):
     arguments = (

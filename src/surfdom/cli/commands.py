@@ -1,0 +1,281 @@
+"""The commands that people type. Each imports what it needs, so that all of them start quickly."""
+
+import os
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from surfdom import __version__
+from surfdom.errors import InputError
+from surfdom.system.files import STRUCTURE_ENDING
+from surfdom.system.install import RESOURCES
+from surfdom.system.programs import limit_threads
+
+app = typer.Typer(
+    add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+export = typer.Typer(no_args_is_help=True, help="Write a dataset in another form.", rich_markup_mode=None)
+app.add_typer(export, name="export")
+_CORES = len(os.sched_getaffinity(0))
+_PASS_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
+
+
+class Track(StrEnum):
+    shape = "shape"
+    electro = "electro"
+
+
+class Rows(StrEnum):
+    queries = "queries"
+    collection = "collection"
+
+
+class Scheduler(StrEnum):
+    pbs = "pbs"
+    sge = "sge"
+    lsf = "lsf"
+
+
+DatasetFolder = Annotated[Path, Argument(help="A built dataset, such as results/datasets.")]
+ConfigFiles = Annotated[
+    list[Path] | None, Option(help="Preparation settings, as for a build. May be repeated.")
+]
+
+
+def _show_version(is_wanted: bool) -> None:
+    if is_wanted:
+        print(f"surfdom {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def overview(
+    version: Annotated[bool, Option("--version", callback=_show_version, help="Print the version.")] = False,
+) -> None:
+    """Labelled protein surfaces from Pfam families, and retrieval methods scored on them."""
+
+
+@app.command(context_settings=_PASS_ON, options_metavar="[--directory DIR] [OPTIONS OF build]")
+def demo(context: typer.Context) -> None:
+    """Run the whole workflow offline on the built-in example, in ./demo unless --directory is given."""
+    from surfdom.cli.snakemake import run_workflow
+
+    raise typer.Exit(run_workflow(context.args, RESOURCES / "demo/config.yaml", Path("demo")))
+
+
+@app.command(context_settings=_PASS_ON, options_metavar="[TARGET] [SNAKEMAKE OPTIONS]")
+def build(context: typer.Context) -> None:
+    """Run the workflow: by default, the paper's benchmark.
+
+    The targets are catalog, fetch, datasets, scores and all. Useful options are --configfile FILE,
+    --directory DIR, --cores N, --profile slurm, --dry-run, and --full-log for all that Snakemake says.
+    """
+    from surfdom.cli.snakemake import run_workflow
+
+    raise typer.Exit(run_workflow(context.args))
+
+
+@app.command()
+def prepare(
+    file: Annotated[Path, Argument(help="A PDB or mmCIF file, gzipped or not.")],
+    out: Annotated[Path, Option(help="The folder to write to.")],
+    chain: Annotated[
+        str | None, Option(help="The author's chain id. Optional with one protein chain.")
+    ] = None,
+    residues: Annotated[str | None, Option(help="A range of author numbers, such as 421-499.")] = None,
+    shape_only: Annotated[bool, Option("--shape-only", help="Leave out the potential.")] = False,
+    engine: Annotated[str | None, Option(help="edt or edtsurf.")] = None,
+    ph: Annotated[float | None, Option(help="The pH for protonation.")] = None,
+    configfile: ConfigFiles = None,
+) -> None:
+    """Turn one chain into shape.ply, electro.ply, protonated.pqr and status.json."""
+    limit_threads(1)
+    from surfdom.api.preparing import prepare_into
+    from surfdom.config.layers import preparation_settings
+
+    overrides = {
+        "surface": {"engine": engine} if engine else {},
+        "protonation": {} if ph is None else {"ph": ph},
+    }
+    settings = preparation_settings(configfile or [], overrides)
+    record = prepare_into(out, file, chain, residues, shape_only, settings).record
+    print(
+        f"{out}: {record['residues']} residues, {record['vertices']} vertices, "
+        f"net charge {record['net_charge']:+d}"
+    )
+    for name in (
+        "rebuilt_atoms",
+        "converted_residues",
+        "dropped_residues",
+        "gaps",
+        "metals_removed",
+        "inferred_disulfides",
+    ):
+        if value := record[name]:
+            print(f"  {name.replace('_', ' ')}: {', '.join(value) if isinstance(value, list) else value}")
+
+
+@app.command()
+def search(
+    query: Annotated[str, Argument(help="A mesh, or a structure as FILE, FILE:CHAIN or FILE:CHAIN:A-B.")],
+    targets: Annotated[list[str], Argument(help="Meshes, structures, folders of them, or built datasets.")],
+    out: Annotated[Path, Option(help="The table of all targets, best first.")],
+    method: Annotated[
+        str, Option(help="fit, 3dzd, appfd, pwksm, volume, or a network with --model.")
+    ] = "fit",
+    track: Annotated[Track, Option(help="electro also compares the potential.")] = Track.shape,
+    model: Annotated[Path | None, Option(help="A trained model's folder, for a network.")] = None,
+    top: Annotated[int, Option(min=0, help="How many hits to print and superpose.")] = 10,
+    superposed: Annotated[Path | None, Option(help="A folder for the query laid on each top hit.")] = None,
+    threads: Annotated[int, Option(min=1, show_default="all cores")] = _CORES,
+    cache: Annotated[
+        Path | None, Option(show_default="~/.cache/surfdom", help="For surfaces and descriptions.")
+    ] = None,
+    configfile: ConfigFiles = None,
+) -> None:
+    """Rank surfaces by their likeness to a query. The default method finds it inside larger ones."""
+    limit_threads(1)
+    from surfdom.api import searching
+    from surfdom.cli.searching import hit_lines, progress_bars
+    from surfdom.config.layers import user_settings
+    from surfdom.dataset.guarding import check_outputs
+    from surfdom.formats.meshes import MESH_SUFFIXES
+    from surfdom.formats.tables import write_tsv
+
+    if out.is_dir() or out.suffix.lower() in MESH_SUFFIXES or STRUCTURE_ENDING.search(out.name):
+        raise InputError(f"{out}: --out should name a table, such as hits.tsv")
+    check_outputs([out], [*(configfile or []), *(model.glob("*") if model else [])])
+    with progress_bars() as progress:
+        hits = searching.search(
+            query,
+            targets,
+            method,
+            track.value,
+            model=model,
+            superposed=superposed,
+            top=top,
+            threads=threads,
+            cache=cache,
+            settings=user_settings(configfile or []),
+            progress=progress,
+        )
+    write_tsv(out, hits.table, "%.7g")
+    for problem in hits.skipped:
+        print(f"skipped {problem}", file=sys.stderr)
+    print(*hit_lines(hits.table.head(top)), f"All {len(hits.table)} targets: {out}", sep="\n")
+
+
+@app.command()
+def score(
+    matrix: Annotated[Path, Argument(help="Text, NumPy .npy, or headerless float32.")],
+    dataset: Annotated[Path, Option(help="A built dataset, such as results/datasets.")],
+    out: Annotated[Path, Option(help="The folder for the tables, the figures and report.html.")],
+    name: Annotated[str | None, Option(help="The method's name.", show_default="the file's")] = None,
+    track: Track = Track.shape,
+    similarity: Annotated[bool, Option("--similarity", help="Higher values are more alike.")] = False,
+    rows: Annotated[Rows | None, Option(help="What the rows are, for a square matrix without ids.")] = None,
+    key: Annotated[Path | None, Option(help="The key of the blind archive that the matrix is on.")] = None,
+    seed: Annotated[int, Option(min=0, help="For intervals and p-values.")] = 0,
+    report: Annotated[bool, Option(help="The report takes longer than the tables.")] = True,
+) -> None:
+    """Score anyone's matrix against a dataset's labels."""
+    limit_threads(1)
+    from surfdom.api.scoring import read_submission, reversal_hints
+    from surfdom.dataset import results
+    from surfdom.dataset.guarding import check_outputs
+    from surfdom.dataset.layout import load_dataset
+    from surfdom.evaluation import scores
+    from surfdom.evaluation.truth import Truth
+    from surfdom.report.text import score_lines
+
+    labelled = load_dataset(dataset)
+    page = [results.REPORT, results.SIMILARITIES, *results.FIGURES] if report else []
+    names = [*(f"{table}.tsv" for table in results.SCORE_TABLES), *page]
+    check_outputs([out / file for file in names], [matrix, key])
+    submissions = [read_submission(matrix, labelled, name, track.value, similarity, rows, key)]
+    truth = Truth.of(labelled)
+    result, hints = scores.score(truth, submissions, seed), reversal_hints(truth, submissions)
+    result.save(out)
+    print(*score_lines(result.summary), f"\nScores: {out}", sep="\n", flush=True)
+    for hint in hints:
+        print(f"warning: {hint}", file=sys.stderr)
+    if report:
+        from surfdom.formats.tables import write_tsv
+        from surfdom.references.tables import query_similarities
+        from surfdom.report.page import write_report
+
+        similarities = out / results.SIMILARITIES if labelled.structure_paths("queries")[0].exists() else None
+        if similarities:
+            write_tsv(similarities, query_similarities(labelled))
+        write_report(out / results.REPORT, labelled, result, submissions, similarities, _CORES, notes=hints)
+        print(f"Report: {out / 'report.html'}")
+
+
+@app.command()
+def verify(dataset: DatasetFolder) -> None:
+    """Check every file of a dataset against its manifest."""
+    from surfdom.dataset import manifest
+
+    count, problems = manifest.verify(dataset)
+    print(
+        *problems or [f"All {count} files match the manifest."],
+        sep="\n",
+        file=sys.stderr if problems else None,
+    )
+    raise typer.Exit(bool(problems))
+
+
+@app.command()
+def doctor() -> None:
+    """List each program and library, its version, and how to install a missing one."""
+    from surfdom.cli.doctor import examine
+
+    lines, is_complete = examine()
+    print(*lines, sep="\n")
+    raise typer.Exit(not is_complete)
+
+
+@app.command(context_settings=_PASS_ON)
+def step(context: typer.Context) -> None:
+    """Run one rule of the workflow by hand."""
+    from surfdom.cli.steps import run_step
+
+    run_step(context.args)
+
+
+@app.command()
+def job_status(scheduler: Scheduler, job: str) -> None:
+    """Print running, success or failed for a cluster job. The generic profile calls this."""
+    from surfdom.workflow import schedulers
+
+    print(schedulers.job_status(scheduler.value, job))
+
+
+@export.command()
+def cla(dataset: DatasetFolder, out: Annotated[Path, Option(help="The folder to write to.")]) -> None:
+    """Write the labels as Princeton classification files, queries.cla and collection.cla."""
+    from surfdom.dataset.layout import load_dataset
+    from surfdom.evaluation.princeton import write_cla
+
+    print(*write_cla(load_dataset(dataset), out), sep="\n")
+
+
+@export.command()
+def blind(
+    dataset: DatasetFolder,
+    out: Annotated[Path, Option(help="The .zip archive for participants.")],
+    key: Annotated[Path, Option(help="The table to keep private, for `surfdom score --key`.")],
+    seed: Annotated[
+        int | None, Option(min=0, help="To repeat an archive.", show_default="a secret one")
+    ] = None,
+) -> None:
+    """Write the meshes alone, moved and renumbered at random, for running a challenge."""
+    from surfdom.dataset.layout import load_dataset
+    from surfdom.evaluation.blind import write_blind_archive
+
+    write_blind_archive(load_dataset(dataset), out, key, seed)
+    print(f"Archive: {out}\nKey, to keep private: {key}")
