@@ -12,11 +12,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from measuring import describe_all
 
 from surfdom.api import load_dataset
 from surfdom.methods.fit import matching, null_model
 from surfdom.methods.fit.null_model import size_of
-from surfdom.methods.runner import Runner
+from surfdom.methods.runner import Runner, runner_for
 
 QUERIES = 40
 PAIR = ["agreement", "query", "target"]
@@ -34,7 +35,7 @@ def surfaces(build: Path) -> pd.DataFrame:
 
 def unrelated_pairs(table: pd.DataFrame, runner: Runner) -> pd.DataFrame:
     """Each surface as the target of random queries that share neither its protein nor a family."""
-    fit, described = runner.method, runner.describe(list(table["mesh"]))
+    fit, described = runner.method, describe_all(runner, list(table["mesh"]))
     asked, rows = [fit.as_query(description) for description in described], list(table.itertuples())
 
     def against(at: int) -> list[tuple]:
@@ -55,7 +56,7 @@ def main() -> None:
     build = Path(sys.argv[1])
     table, models = surfaces(build), {}
     for track in ("shape", "electro"):
-        runner = Runner.of("fit", track, 0, {}, build / "cache/descriptions", threads=2)
+        runner = runner_for("fit", track, 0, {}, build / "cache", threads=2)
         if "--refit" in sys.argv:
             fitted_on = unrelated_pairs(table[table["half"] == 0], runner)
             models[track] = null_model.NullModel.fitted(*(np.stack(fitted_on[name]) for name in PAIR))

@@ -11,16 +11,17 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
-from measuring import SHARED, corpus_file
+from measuring import matrix_of, structure_file
 from scipy.spatial.transform import Rotation
 
 from surfdom import api
-from surfdom.catalog.pfam import read_pfam
 from surfdom.dataset.layout import Dataset
 from surfdom.formats.meshes import read_mesh, write_mesh
 from surfdom.formats.pqr import read_pqr
-from surfdom.methods.runner import Runner
+from surfdom.formats.tables import read_tsv
+from surfdom.methods.runner import runner_for
 from surfdom.references.alignment import Trace, tm_score
+from surfdom.system.install import RESOURCES
 
 BUILD = Path(sys.argv[1]).absolute()
 CORPUS = api.load_dataset(BUILD)
@@ -46,10 +47,10 @@ def compare_all(
     title: str, dataset: Dataset, queries: dict[str, list[Path]], atoms: list[Path], scratch: Path
 ) -> None:
     for method, track in (("fit", "shape"), ("fit", "electro"), ("3dzd", "shape")):
-        runner = Runner.of(method, track, 0, {}, scratch, threads=2)
+        runner = runner_for(method, track, 0, {}, scratch, threads=2)
         report(
             f"{title}, {method} {track}",
-            runner.matrix(queries[track], dataset.mesh_paths("collection", track)),
+            matrix_of(runner, queries[track], dataset.mesh_paths("collection", track)),
             dataset,
         )
     asked, items = (
@@ -64,15 +65,21 @@ def domains() -> pd.DataFrame:
     class_of = {
         accession: name for name, members in CORPUS.manifest["classes"].items() for accession in members
     }
-    files = (SHARED / "corpus/database_files" / name for name in ("pdb_pfamA_reg.txt.gz", "pdb.txt.gz"))
-    rows = read_pfam(*files, class_of)[["pfam", "pdb_id", "chain", "start", "end"]]
+    rows = read_tsv(RESOURCES / "corpus/chains.tsv").query("start != ''")[
+        ["pfam", "pdb_id", "chain", "start", "end"]
+    ]
     rows = rows.merge(CORPUS.collection.assign(mesh=CORPUS.mesh_paths("collection")), on=["pdb_id", "chain"])
     return rows.assign(**{"class": rows["pfam"].map(class_of)})
 
 
 def cut_out(rows: pd.DataFrame, shape_only: bool) -> list:
     jobs = (
-        (corpus_file(row.pdb_id), row.chain, f"{row.start}-{row.end}", shape_only)
+        (
+            structure_file(BUILD / "cache/structures", row.pdb_id),
+            row.chain,
+            f"{row.start}-{row.end}",
+            shape_only,
+        )
         for row in rows.itertuples()
     )
     return Parallel(2)(delayed(api.prepare)(*job) for job in jobs)
@@ -87,7 +94,9 @@ def moved(scratch: Path) -> None:
             side.append(scratch / f"{role}{number}.ply")
             write_mesh(side[-1], read_mesh(path).moved(*random_motion()))
     report(
-        "moved and shuffled", Runner.of("fit", "shape", 0, {}, scratch, threads=2).matrix(*sides), shuffled
+        "moved and shuffled",
+        matrix_of(runner_for("fit", "shape", 0, {}, scratch, threads=2), *sides),
+        shuffled,
     )
 
 

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from measuring import SURFDOM, cost_of
+from measuring import SURFDOM, cost_of, matrix_of
 
 from surfdom.system.programs import limit_threads
 
@@ -21,18 +21,16 @@ def timed(work: Callable[[], object]) -> tuple[float, float]:
 def main() -> None:
     limit_threads(1)
     from surfdom.api import load_dataset
-    from surfdom.methods.runner import Runner
+    from surfdom.methods.runner import runner_for
     from surfdom.references.tables import tmalign_matrix
 
     build = Path(sys.argv[1]).absolute()
     dataset = load_dataset(build)
     queries, targets = dataset.mesh_paths("queries"), dataset.mesh_paths("collection")
-    one, two = (
-        Runner.of("fit", "shape", 0, {}, build / "cache/descriptions", threads=count) for count in (1, 2)
-    )
-    two.matrix(queries[:1], [*queries, *targets])
-    fit_cpu, one_wall = timed(lambda: one.matrix(queries, targets))
-    _, two_wall = timed(lambda: two.matrix(queries, targets))
+    one, two = (runner_for("fit", "shape", 0, {}, build / "cache", threads=count) for count in (1, 2))
+    matrix_of(two, queries[:1], [*queries, *targets])
+    fit_cpu, one_wall = timed(lambda: matrix_of(one, queries, targets))
+    _, two_wall = timed(lambda: matrix_of(two, queries, targets))
     tmalign_cpu, _ = timed(lambda: tmalign_matrix(dataset))
     pairs = len(queries) * len(targets)
     print(f"a pair: fit {1000 * fit_cpu / pairs:.1f} ms, TM-align {1000 * tmalign_cpu / pairs:.1f} ms")

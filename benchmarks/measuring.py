@@ -1,4 +1,4 @@
-"""What the benchmarks share: the reference data, and the cost of a command."""
+"""What the benchmarks share: finding a structure, running a method, and the cost of a command."""
 
 import os
 import subprocess
@@ -7,8 +7,8 @@ import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-SHARED = Path(__file__).resolve().parents[2] / "shared"
 SURFDOM = [sys.executable, "-P", "-m", "surfdom"]
 
 
@@ -31,5 +31,22 @@ def cost_of(command: Sequence[object], **options: object) -> Cost:
     return Cost(user + system, wall, peak_kb / 1024)
 
 
-def corpus_file(entry: str) -> Path:
-    return next((SHARED / "corpus/structures").glob(f"{entry}.*"))
+def structure_file(folder: Path, entry: str) -> Path:
+    """From any folder of structures, such as a build's `cache/structures`."""
+    from surfdom.structure.sources import files_on_disk
+
+    return next(iter(files_on_disk([str(folder)], entry)), None) or sys.exit(
+        f"{folder} has no file for {entry}"
+    )
+
+
+def describe_all(runner: Any, paths: Sequence[Path]) -> Any:
+    from surfdom.methods.descriptions import MeshSource
+
+    return runner.describe([MeshSource.file(path) for path in paths])
+
+
+def matrix_of(
+    runner: Any, queries: Sequence[Path], targets: Sequence[Path], model: Path | None = None
+) -> Any:
+    return runner.matrix(describe_all(runner, queries), describe_all(runner, targets), model)

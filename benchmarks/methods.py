@@ -5,6 +5,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from measuring import describe_all, matrix_of
+
 from surfdom.system.programs import limit_threads
 
 EVERY = 6  # of the collection, in order of size
@@ -14,7 +16,7 @@ def main() -> None:
     limit_threads(1)
     from surfdom.api import load_dataset
     from surfdom.methods.registry import METHODS
-    from surfdom.methods.runner import Runner
+    from surfdom.methods.runner import runner_for
 
     build = Path(sys.argv[1])
     dataset = load_dataset(build)
@@ -25,12 +27,12 @@ def main() -> None:
             queries = dataset.mesh_paths("queries", track)[::3]
             model = None if info.learns_from == "nothing" else build / "results/models" / track / name
             with tempfile.TemporaryDirectory() as cache:
-                runner = Runner.of(name, track, 0, {}, Path(cache))
-                runner.matrix(queries, queries[:1], model)
+                runner = runner_for(name, track, 0, {}, Path(cache))
+                matrix_of(runner, queries, queries[:1], model)
                 started = time.process_time()
-                runner.describe(meshes)
+                describe_all(runner, meshes)
                 described = time.process_time()
-                pairs = runner.matrix(queries, meshes, model).size
+                pairs = matrix_of(runner, queries, meshes, model).size
                 per_pair = (time.process_time() - described) / pairs
             per_surface = (described - started) / len(meshes)
             print(f"{name:11}{track:8}{per_surface:6.2f} s a surface {1000 * per_pair:6.1f} ms a pair")

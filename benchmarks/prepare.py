@@ -1,4 +1,8 @@
-"""`surfdom prepare` against the tools run by hand, and `edt` against EDTSurf. About five minutes."""
+"""`surfdom prepare` against the tools run by hand, and `edt` against EDTSurf. About five minutes.
+
+Usage: prepare.py STRUCTURES BY_HAND [ENTRY:CHAIN...]
+BY_HAND is a script that takes a file, a chain and a folder, and runs each tool at its defaults.
+"""
 
 import json
 import subprocess
@@ -9,18 +13,18 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from measuring import SHARED, SURFDOM, corpus_file, cost_of
+from measuring import SURFDOM, cost_of, structure_file
 from pdb2pqr.inputgen import Input
 from pdb2pqr.psize import Psize
 
 from surfdom.config.layers import preparation_settings
-from surfdom.dataset.recipe import Recipe
 from surfdom.electrostatics.apbs import APBS
 from surfdom.electrostatics.grid import PotentialMap
 from surfdom.formats.meshes import read_mesh
 from surfdom.formats.pqr import read_pqr
 from surfdom.surface.edt import edt_surface
 from surfdom.surface.edtsurf import EDTSURF
+from surfdom.surface.settings import SurfaceSettings
 
 CHAINS = ["1cka:A", "1g9o:A", "1e6i:A", "1eqf:A", "1fmk:A", "1yvl:A"]
 
@@ -39,7 +43,7 @@ def potential_error(folder: Path) -> float:
 
 def surface_costs(folder: Path) -> tuple[float, float]:
     chain = read_pqr(folder / "protonated.pqr")
-    settings = Recipe.from_config(preparation_settings([], {})).surface
+    settings = SurfaceSettings(**preparation_settings([], {})["surface"])
     started = time.process_time()
     edt_surface(chain, settings)
     ours = time.process_time() - started
@@ -50,8 +54,9 @@ def surface_costs(folder: Path) -> tuple[float, float]:
 
 def measure(name: str, scratch: Path) -> dict[str, object]:
     entry, chain = name.split(":")
-    by_hand = cost_of([SHARED / "tools/by-hand", corpus_file(entry), chain, scratch / "by-hand"])
-    ours = cost_of([*SURFDOM, "prepare", corpus_file(entry), "--chain", chain, "--out", scratch])
+    file = structure_file(Path(sys.argv[1]), entry)
+    by_hand = cost_of([sys.argv[2], file, chain, scratch / "by-hand"])
+    ours = cost_of([*SURFDOM, "prepare", file, "--chain", chain, "--out", scratch])
     edt, edtsurf = surface_costs(scratch)
     return {
         "chain": name,
@@ -68,7 +73,7 @@ def measure(name: str, scratch: Path) -> dict[str, object]:
 
 def main() -> None:
     rows = []
-    for name in sys.argv[1:] or CHAINS:
+    for name in sys.argv[3:] or CHAINS:
         with tempfile.TemporaryDirectory() as scratch:
             rows.append(measure(name, Path(scratch)))
     table = pd.DataFrame(rows)

@@ -1,4 +1,4 @@
-"""Scoring, selection and planning on synthetic input far larger than the paper's."""
+"""Scoring, selection and planning on synthetic input far larger than the paper's. Usage: scale.py [PART...]"""
 
 import gzip
 import json
@@ -29,7 +29,7 @@ def scoring(folder: Path) -> None:
 
 
 def synthetic_build(folder: Path, rows: int, proteins: int) -> list[object]:
-    """Every row is of a configured family, and every entry is a link to one small structure."""
+    """Every row is of a configured family, and every entry a distinct copy of one small structure."""
     entries = [f"{1 + n % 9}{np.base_repr(n // 9, 36):>03}" for n in range(min(rows, 200_000))]
     regions = "".join(
         f"0\t0\t{entries[n % len(entries)]}\t{FAMILIES[n % 10]}\tP{n % proteins}\t"
@@ -39,8 +39,11 @@ def synthetic_build(folder: Path, rows: int, proteins: int) -> list[object]:
     details = "".join(f"{entry}\tk\tt\td\t{RNG.uniform(1, 3):.2f}\tX-ray\ta\n" for entry in entries)
     for name, text in (("pdb_pfamA_reg", regions), ("pdb", details)):
         (folder / f"{name}.txt.gz").write_bytes(gzip.compress(text.encode(), 1))
+    atoms = gzip.decompress((RESOURCES / "demo/structures/1zaa_extract.pdb.gz").read_bytes())
     for entry in entries if rows == proteins else ():
-        (folder / f"{entry.lower()}.pdb.gz").symlink_to(RESOURCES / "demo/structures/1zaa_extract.pdb.gz")
+        (folder / f"{entry.lower()}.pdb.gz").write_bytes(
+            gzip.compress(f"REMARK {entry}\n".encode() + atoms, 1)
+        )
     settings = {
         "catalog": {"pfam_url": "."},
         "structures": {"sources": ["./{id}.pdb.gz"]},
@@ -64,5 +67,7 @@ def planning(folder: Path) -> None:
 
 if __name__ == "__main__":
     for benchmark in (scoring, selection, planning):
+        if sys.argv[1:] and benchmark.__name__ not in sys.argv:
+            continue
         with tempfile.TemporaryDirectory() as scratch:
             benchmark(Path(scratch))

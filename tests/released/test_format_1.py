@@ -62,4 +62,5 @@ def test_the_lock_table_and_a_build_over_the_old_one(old, tmp_path):
     assert again.collection[same].equals(before.collection[same])
 
     surfdom("build", "scores", cwd=old)
-    assert checksums(old / "results/datasets/shape") == checksums(tmp_path / "results/datasets/shape")
+    items = "results/datasets/electro/collection"
+    assert checksums(old / items) == checksums(tmp_path / items)

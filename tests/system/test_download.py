@@ -6,6 +6,7 @@ from server import serving
 
 from surfdom.errors import DownloadError, StructureError
 from surfdom.structure.fetch import Fetcher
+from surfdom.structure.sources import files_on_disk
 from surfdom.system.download import Downloader
 
 CONTENT = gzip.compress(np.random.default_rng(0).bytes(50_000))
@@ -51,10 +52,10 @@ def test_later_sources_the_cache_and_the_connection_limit(site):
         fetcher = Fetcher([server.url + "/{id}.cif.gz", server.url + "/old/{middle}/{id}.cif.gz"], DOWNLOADER)
         found = fetcher.fetch_all([*entries, "9zzz", "2bad"])
         asked = len(server.requests)
-        assert fetcher.fetch_all(entries) == {entry: found[entry] for entry in entries}
+        assert fetcher.fetch_all(entries) == {}
         assert len(server.requests) == asked
     assert server.most_open <= 4
-    assert all(found[entry].read_bytes() == CONTENT for entry in entries)
+    assert all(files_on_disk(fetcher.sources, entry)[0].read_bytes() == CONTENT for entry in entries)
     assert isinstance(found["9zzz"], StructureError)
     assert "damaged gzip" in found["2bad"].reason
 
@@ -63,5 +64,16 @@ def test_later_sources_the_cache_and_the_connection_limit(site):
 def test_a_local_mirror_with_short_and_extended_ids(site, source):
     for entry in ("1abo", "pdb_00011abo"):
         (site / f"old/ab/{entry}.cif.gz").write_bytes(CONTENT)
-    found = Fetcher([source.format(site)], DOWNLOADER).fetch_all(["1abo", "pdb_00011abo"])
-    assert found == {entry: site / f"old/ab/{entry}.cif.gz" for entry in found}
+    for entry in ("1abo", "pdb_00011abo"):
+        assert files_on_disk([source.format(site)], entry) == [site / f"old/ab/{entry}.cif.gz"]
+
+
+def test_a_mirror_stands_in_for_a_site_that_is_down(site):
+    (site / "1abo.cif.gz").write_bytes(CONTENT)
+    with serving(site, [503] * 99) as down, serving(site) as mirror:
+        assert (
+            Fetcher([f"{server.url}/{{id}}.cif.gz" for server in (down, mirror)], DOWNLOADER).fetch_all(
+                ["1abo"]
+            )
+            == {}
+        )

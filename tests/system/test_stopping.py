@@ -21,7 +21,9 @@ def test_sigterm_leaves_no_program_running(tmp_path, monkeypatch, command):
         "search": [demo_file("1zaa"), demo_file("1sp1"), "--track", "electro", "--out", "hits.tsv"],
         "build": ["datasets"],
     }[command]
-    with subprocess.Popen([*COMMAND, command, *arguments], cwd=project(tmp_path, tracks=["electro"])) as run:
+    with subprocess.Popen(
+        [*COMMAND, command, *arguments], cwd=project(tmp_path, tracks=["shape", "electro"])
+    ) as run:
         while not (tmp_path / "started").exists():
             assert run.poll() is None
             time.sleep(0.05)

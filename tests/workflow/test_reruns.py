@@ -76,7 +76,11 @@ def test_a_change_of_code_or_files_reruns_what_it_touches_and_no_more(tmp_path):
     os.utime(folder / "my structures/1sp1.pdb.gz", (0, 0))
     assert {step for step in build() if step.startswith("Cleaning")} == {"Cleaning 1sp1 L"}
     load_dataset(folder).mesh_paths("queries")[0].unlink()
-    assert build() == ASSEMBLY
+    assert build() == {"Assembling results/datasets"}
+
+    project(folder, FINGERS, seed=1)
+    done = steps(surfdom("build", "scores", "--forcerun", "clean_structure", cwd=folder))
+    assert done > each("Cleaning") | ASSEMBLY
 
 
 def test_the_share_of_exclusions_trains_nothing(tmp_path, require):

@@ -64,7 +64,7 @@ rule learn_model:
 rule compare_surfaces:
     input:
         descriptions=paths.DESCRIPTIONS.replace("{set}", "datasets"),
-        model=build.model,
+        model=build.model_file,
         datasets=planner.datasets(steps.matrix),
         due=planner.due(steps.matrix),
     output:

@@ -84,6 +84,6 @@ rule import_matrix:
     message:
         "Reading the matrix of {params.title}"
     shell:
-        "surfdom step import-matrix --matrix {input.file:q} {params.settings:q}"
+        "surfdom step import-matrix {params.settings:q}"
         " --dataset {params.dataset:q} --numberings {params.numberings} --out {output.matrix:q}"
         " --due {input.due:q} > {log:q} 2>&1"

@@ -23,14 +23,14 @@ rule clean_structure:
         runtime=needs.structure_minutes(cleaning),
     params:
         name=cleaning.name,
-        selection=cleaning.selection,
+        source=cleaning.source,
         settings=cleaning.settings,
-        seconds=build.config["time_limit_s"],
+        running=cleaning.running,
     message:
         "Cleaning {params.name}"
     shell:
-        "surfdom step clean-structure --structure {input.structure:q} {params.selection:q}"
-        " {params.settings:q} --out {output:q} --time-limit-s {params.seconds} > {log:q} 2>&1"
+        "surfdom step clean-structure {params.source:q}"
+        " {params.settings:q} --out {output:q} {params.running:q} > {log:q} 2>&1"
 
 
 rule protonate_structure:
@@ -51,13 +51,12 @@ rule protonate_structure:
     params:
         name=protonation.name,
         settings=protonation.settings,
-        worklist=protonation.worklist,
-        seconds=build.config["time_limit_s"],
+        running=protonation.running,
     message:
         "Protonating {params.name}"
     shell:
         "surfdom step protonate-structure --atoms {input.atoms:q} {params.settings:q}"
-        " --out {output:q} --mend-from {params.worklist:q} --time-limit-s {params.seconds} > {log:q} 2>&1"
+        " --out {output:q} {params.running:q} > {log:q} 2>&1"
 
 
 rule compute_surface:
@@ -78,13 +77,12 @@ rule compute_surface:
     params:
         name=surface.name,
         settings=surface.settings,
-        worklist=surface.worklist,
-        seconds=build.config["time_limit_s"],
+        running=surface.running,
     message:
         "Computing the surface of {params.name}"
     shell:
         "surfdom step compute-surface --atoms {input.atoms:q} {params.settings:q} --out {output:q}"
-        " --mend-from {params.worklist:q} --time-limit-s {params.seconds} > {log:q} 2>&1"
+        " {params.running:q} > {log:q} 2>&1"
 
 
 rule compute_potential:
@@ -106,11 +104,10 @@ rule compute_potential:
     params:
         name=potential.name,
         settings=potential.settings,
-        worklist=potential.worklist,
-        seconds=build.config["time_limit_s"],
+        running=potential.running,
     message:
         "Computing the potential of {params.name}"
     shell:
         "surfdom step compute-potential --atoms {input.atoms:q} --surface {input.surface:q}"
-        " {params.settings:q} --out {output:q} --mend-from {params.worklist:q}"
-        " --time-limit-s {params.seconds} > {log:q} 2>&1"
+        " {params.settings:q} --out {output:q}"
+        " {params.running:q} > {log:q} 2>&1"

@@ -14,7 +14,7 @@ from surfdom.errors import InputError
 def best_queries(
     selection: Selection, families: Mapping[str, Sequence[str]], per_family: int, in_table_order: bool
 ) -> pd.DataFrame:
-    """The domains of each class's best-resolved proteins. A user's rows without a resolution keep their order."""
+    """Each class's best-resolved domains. A user's rows without a resolution keep their order."""
     candidates = selection.candidates
     if in_table_order:
         is_unknown = candidates["resolution"].isna()

@@ -6,7 +6,7 @@ import sys
 from surfdom.workflow import STARTED
 
 _TAIL = 40
-_LOST_JOB = re.compile(r"Error in (rule|group)|MissingOutputException")
+_LOST_JOB = re.compile(r"\s*Error in (rule|group)|MissingOutputException")
 _FOR_ONE_STRUCTURE = ("Cleaning", "Protonating", "Computing")
 
 

@@ -81,9 +81,8 @@ class Arguments:
         return options({**settings, "track": entrant.track}) + self._seed()
 
     def imported(self, wildcards: Any) -> list[str]:
-        return options(
-            {key: self.build.entrant(wildcards).settings.get(key) for key in ("rows", "similarity")}
-        )
+        entry = self.build.entrant(wildcards).settings
+        return options({key: entry.get(key) for key in ("file", "rows", "similarity")})
 
     def submissions(self, _wildcards: Any) -> list[str]:
         entrants = zip(self.build.entrants.values(), self.build.matrices, strict=True)

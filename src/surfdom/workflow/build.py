@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -66,8 +66,15 @@ class Build:
         return paths.DESCRIPTIONS.format(set=self.examples(wildcards.entrant), entrant=wildcards.entrant)
 
     def table_files(self, _wildcards: Any) -> list[str]:
-        """A function, since Snakemake would look for wildcards in a user's plain paths."""
-        return self.tables
+        return declarable(self.tables)
 
-    def matrix_file(self, wildcards: Any) -> str:
-        return self.entrant(wildcards).settings["file"]
+    def model_file(self, wildcards: Any) -> list[str]:
+        return declarable(self.model(wildcards))
+
+    def matrix_file(self, wildcards: Any) -> list[str]:
+        return declarable([self.entrant(wildcards).settings["file"]])
+
+
+def declarable(files: Iterable[str]) -> list[str]:
+    """Snakemake takes braces in an input for a wildcard, with no escape. Such a file counts by its digest."""
+    return [file for file in files if "{" not in file and "}" not in file]

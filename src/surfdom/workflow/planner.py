@@ -49,8 +49,10 @@ class Planner:
         return manifests
 
     def prepared(self, wildcards: Any) -> list[str]:
+        """Cleaned atoms are not read, but a job that Snakemake makes again would otherwise hide assembly."""
         self._await_structures()
-        return [ancient(entry) for entry in self.structures.entries_of(wildcards.set)]
+        entries = self.structures.entries_of(wildcards.set)
+        return [entry for entry, stage in entries.items() if stage != "cleaned" or Path(entry).exists()]
 
     def worklist(self, _wildcards: Any) -> str:
         self._await_structures()

@@ -13,7 +13,7 @@ from surfdom.preparation.tasks import Task
 from surfdom.system.files import read_json, sha256, short_digest
 from surfdom.workflow import paths
 from surfdom.workflow.arguments import options
-from surfdom.workflow.build import Build
+from surfdom.workflow.build import Build, declarable
 
 
 class Structures:
@@ -21,6 +21,7 @@ class Structures:
 
     def __init__(self, build: Build, environment: str) -> None:
         self._build, self._environment = build, environment
+        self.time_limit_s = build.config["time_limit_s"]
         self._about: dict[str, tuple[str, dict[str, Any]]] = {}
 
     @cached_property
@@ -60,12 +61,10 @@ class Structures:
             if track == "shape" or track in self._build.config["tracks"]
         }
 
-    def entries_of(self, name: str) -> list[str]:
-        """Those that assembly reads."""
+    def entries_of(self, name: str) -> dict[str, str]:
+        """Each with its stage."""
         built = (entries for entries in self.worklist.items[name] if "reason" not in entries)
-        return list(
-            {entry: None for entries in built for stage, entry in entries.items() if stage != "cleaned"}
-        )
+        return {entry: stage for entries in built for stage, entry in entries.items()}
 
     def job(self, pattern: str) -> "Job":
         return Job(self, pattern)
@@ -90,13 +89,11 @@ class Job:
     def size(self, wildcards: Any) -> dict[str, Any]:
         return self._about(wildcards)[2]
 
-    def file(self, wildcards: Any) -> str:
-        return (self.task(wildcards).source or {})["file"]
+    def file(self, wildcards: Any) -> list[str]:
+        return declarable([(self.task(wildcards).source or {})["file"]])
 
-    def selection(self, wildcards: Any) -> list[str]:
-        return options(
-            {key: value for key, value in (self.task(wildcards).source or {}).items() if key != "file"}
-        )
+    def source(self, wildcards: Any) -> list[str]:
+        return options(self.task(wildcards).source or {})
 
     def settings(self, wildcards: Any) -> list[str]:
         return options(self.task(wildcards).settings)
@@ -104,8 +101,10 @@ class Job:
     def input(self, position: int) -> Callable[[Any], str]:
         return lambda wildcards: self.task(wildcards).inputs[position]
 
-    def worklist(self, _wildcards: Any) -> str:
-        return self._structures.worklist_file
+    def running(self, wildcards: Any, output: Any) -> list[str]:
+        """What decides no result. Snakemake reruns nothing for a parameter that takes `output`."""
+        worklist = self._structures.worklist_file if self.task(wildcards).inputs else None
+        return options({"mend_from": worklist, "time_limit_s": self._structures.time_limit_s})
 
     def _about(self, wildcards: Any) -> tuple[Task, str, dict[str, Any]]:
         return self._structures.about(self._pattern.format(digest=wildcards.digest))

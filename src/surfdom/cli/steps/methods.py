@@ -129,7 +129,7 @@ def run_custom_method(
 
 def import_matrix(
     *,
-    matrix: Path,
+    file: Path,
     dataset: Path,
     numberings: Path,
     out: Path,
@@ -146,10 +146,10 @@ def import_matrix(
     from surfdom.evaluation.numbering import check_numbering
 
     labelled = load_dataset(dataset)
-    values = read_matrix(matrix, *labelled.ids, rows)
-    check_numbering(matrix, values, labelled, numberings)
+    values = read_matrix(file, *labelled.ids, rows)
+    check_numbering(file, values, labelled, numberings)
     write_matrix(out, -values if similarity else values, *labelled.ids)
-    finish("imported matrices", due, [out, matrix])
+    finish("imported matrices", due, [out, file])
 
 
 def _runner(method: str, track: str, seed: int, given: list[str], cache: Path, threads: int) -> "Runner":

@@ -13,7 +13,7 @@ TIME_LIMIT_S = 3600.0
 
 def clean_structure(
     *,
-    structure: Path,
+    file: Path,
     out: Path,
     max_rebuilt_share: float,
     chain: str | None = None,
@@ -25,8 +25,8 @@ def clean_structure(
 
     --sha256 is what the uncompressed file must be.
     """
-    source = {"file": str(structure), "chain": chain, "residues": residues, "sha256": sha256}
-    print(structure, chain or "", residues or "")
+    source = {"file": str(file), "chain": chain, "residues": residues, "sha256": sha256}
+    print(file, chain or "", residues or "")
     _run("cleaned", {"max_rebuilt_share": max_rebuilt_share}, [], out, None, time_limit_s, source)
     finish("clean")
 
