@@ -1,4 +1,4 @@
-"""Scoring, selection and planning on synthetic input far larger than the paper's. Usage: scale.py [PART...]"""
+"""Scoring, selection and planning on large synthetic input. Usage: scale.py [PART...]"""
 
 import gzip
 import json
