@@ -16,6 +16,8 @@ structures:
     - https://files.wwpdb.org/pub/pdb/data/structures/obsolete/mmCIF/{middle}/{id}.cif.gz
   max_rebuilt_share: 0.3 # of a chain's heavy atoms
   max_excluded_share: 0.1 # of the collection
+  keep_metals: false # the paper strips them
+  min_plddt: null # trims predicted models, such as at 70
 
 download: {attempts: 6, timeout_s: 60, backoff_s: 1}
 

@@ -20,7 +20,6 @@ dependencies:
       - numba==0.68.1
       - pandas==3.1.2
       - pdb2pqr==3.8.0
-      - pdbfixer==1.12.0
       - propka==3.5.1
       - pyyaml==6.0.5
       - requests==2.34.2
@@ -34,8 +33,8 @@ dependencies:
       - snakemake-executor-plugin-slurm==2.8.0
       - threadpoolctl==3.8.0
       - tmtools==0.3.0
+      - trimesh==5.2.6
       - typer==0.31.1
       - urllib3==2.8.1
-      # Ranges, so that pip takes the newest release that the machine's glibc can run.
-      - openmm>=8.2,<=8.6.1
+      # A range, so that pip takes the newest release that the machine's glibc can run.
       - pymeshlab>=2022.2.post3,<=2025.7.post1

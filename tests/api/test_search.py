@@ -1,8 +1,10 @@
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
 from labelled import make_dataset
+from meshfiles import WRITERS
 from running import failure, surfdom
 from shapes import lumpy, random_motion, scaled
 from structures import atom_lines, demo_file, name, position, put, shifted, text_of
@@ -64,7 +66,7 @@ def test_unusable_input_is_explained(tmp_path):
     blob = lumpy(points=500)
     meshes = {
         "good": blob,
-        "open": Mesh(blob.vertices, blob.faces[9:]),
+        "open": Mesh(blob.vertices, blob.faces[200:]),
         "cloud": Mesh(blob.vertices, blob.faces[:0]),
     }
     for stem, mesh in (meshes | {"nm": scaled(blob, 0.1)}).items():
@@ -134,3 +136,21 @@ def test_a_damaged_cache_is_mended_by_the_same_search(tmp_path):
         file.write_bytes(file.read_bytes()[:-1])
     assert len(files) == 8
     assert search(*arguments, cache=tmp_path).table.equals(before)
+
+
+def test_files_are_known_by_their_content_and_repairs_are_told_each_time(tmp_path):
+    blob = lumpy(points=500)
+    write_mesh(tmp_path / "holed.ply", Mesh(blob.vertices, blob.faces[1:]))
+    WRITERS["msms.vert"](tmp_path / "msms.vert", blob)
+    for name_ in ("d1zaab_", "1zaa.pdb1"):
+        (tmp_path / name_).write_text(text_of(atom_lines()))
+    (tmp_path / "notes").write_text("ATOM is a word\n")
+    for _ in range(2):
+        hits = search(f"{tmp_path}/d1zaab_:B:35-40,45-60", [tmp_path], "volume")
+        assert {Path(name).name for name in hits.table["target"]} == {
+            "holed.ply",
+            "msms.vert",
+            "d1zaab_",
+            "1zaa.pdb1",
+        }
+        assert (hits.skipped, hits.mended) == ([], [f"{tmp_path}/holed.ply: closed 1 small hole"])

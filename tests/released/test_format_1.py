@@ -10,6 +10,7 @@ from running import checksums, surfdom
 from structures import demo_file
 
 from surfdom import api
+from surfdom.config.layers import merged
 from surfdom.dataset.manifest import verify
 from surfdom.evaluation.blind import blind_ids
 from surfdom.evaluation.matrices import read_matrix
@@ -57,7 +58,7 @@ def test_the_lock_table_and_a_build_over_the_old_one(old, tmp_path):
     surfdom("build", "datasets", cwd=tmp_path)
     again = api.load_dataset(tmp_path)
     assert again.manifest["inputs"]["changed_since_lock"] == {}
-    assert again.manifest["settings"] == before.manifest["settings"]
+    assert merged([again.manifest["settings"], before.manifest["settings"]]) == again.manifest["settings"]
     same = ["id", "classes", "pdb_id", "chain", "residues", "net_charge"]
     assert again.collection[same].equals(before.collection[same])
 

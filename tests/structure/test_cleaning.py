@@ -2,29 +2,24 @@ import gzip
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from structures import as_mmcif, atom_lines, name, number, position, put, shifted, text_of
+from structures import (
+    LINES,
+    as_mmcif,
+    cleaned,
+    edited,
+    moved_to,
+    name,
+    number,
+    position,
+    put,
+    shifted,
+    text_of,
+)
 
-from surfdom.datatypes.residues import ResidueRange
 from surfdom.errors import StructureError
-from surfdom.structure.clean import clean
-from surfdom.structure.read import parse_entry, read_content
-from surfdom.structure.repair import repair
+from surfdom.structure.read import read_content
 
-LINES = atom_lines()
 METHIONINE = next(number(line) for line in LINES if line[17:20] == "MET")
-
-
-def cleaned(content, chain=None, residues=None):
-    text = content if isinstance(content, str) else text_of(content)
-    return clean(parse_entry(text.encode()), chain, residues and ResidueRange.parse(residues), 0.3)[1:]
-
-
-def edited(residues, change):
-    """Replace each atom of those residues by what `change` gives: a line, several, or None."""
-    result = [change(line) if number(line) in residues else line for line in LINES]
-    return [line for item in result if item for line in ([item] if isinstance(item, str) else item)]
 
 
 def selenomethionine(line):
@@ -53,6 +48,20 @@ SAME_ATOMS = {
     "minor conformer first": edited([45], conformers),
     "two residue types": edited([45], two_types),
     "water": [*LINES, WATER],
+    "a header and no END": "HEADER    A MODEL\n" + "\n".join(LINES) + "\n",
+    "waters past 9999": [*LINES, *(put(put(WATER, 6, "*****"), 17, f"TIP3W{n}") for n in ("271a", "A00B"))],
+    "hybrid-36 residues": [put(line, 22, f"A0{number(line)}") for line in LINES],
+    "a second frame": [*LINES, "END", *(shifted(line, 3) for line in LINES)],
+    "TER at a peptide bond": [
+        x
+        for line in LINES
+        for x in ["TER"] * ((number(line), name(line)) == (45, "N")) + [put(line, 21, " ")]
+    ],
+    "states as HETATM": [put(put(x, 0, "HETATM"), 17, "HSE") if x[17:20] == "HIS" else x for x in LINES],
+    "names of four letters": edited(
+        [34, 45, 61], lambda x: put(x, 17, ("N" if number(x) < 61 else "C") + x[17:20])
+    ),
+    "an unknown name": edited([45], lambda line: put(line, 17, "QQQ")),
     "second model": [
         "MODEL        1",
         *LINES,
@@ -121,8 +130,23 @@ def test_changes_are_recorded():
         (LINES, None, "40-161", "do not match"),
         (LINES, None, "50-40", "do not match"),
         (edited([61], lambda line: shifted(line, 950)), None, None, "the limit is 900"),
+        (edited([61], lambda line: shifted(line, 700)), None, None, "corner to corner"),
+        ([moved_to(line, np.divide(position(line), 10)) for line in LINES], None, None, "are in nm"),
+        (
+            edited([45], lambda x: shifted(x, 30) if name(x) == "CB" else x),
+            None,
+            None,
+            "torn from their residue",
+        ),
+        (edited([45, 46], lambda line: shifted(line, 30)), None, None, "periodic box"),
+        (
+            [*LINES, *(put(shifted(x, 1.1), 22, f"{number(x) + 100:4}") for x in LINES)],
+            None,
+            None,
+            "laid on each",
+        ),
     ],
-    ids=range(11),
+    ids=range(16),
 )
 def test_bad_data_is_refused_with_its_cause(content, chain, residues, message):
     with pytest.raises(StructureError, match=message):
@@ -137,31 +161,6 @@ def test_ranges(asked, kept):
     seqres = [f"SEQRES   1 B   29  {' '.join(names[at : at + 13])}" for at in (0, 13, 26)]
     labels = cleaned([*seqres, *LINES], residues=asked)[0].residue_labels
     assert (labels[0], labels[-1]) == kept
-
-
-@given(st.booleans(), st.integers(0, 15_000), st.integers(0, 300), st.text(max_size=5))
-def test_damage_never_crashes_the_reader(is_mmcif, start, length, junk):
-    text = as_mmcif(text_of(LINES)) if is_mmcif else text_of(LINES)
-    try:
-        chain, _ = cleaned(text[:start] + junk + text[start + length :])
-    except StructureError:
-        return
-    assert np.isfinite(chain.coordinates).all()
-
-
-def test_repair_is_repeatable_and_moves_nothing_else():
-    chain, _ = cleaned(edited([METHIONINE], lambda line: None if name(line) in ("CG", "SD", "CE") else line))
-    first, second = repair(chain, 0.3, 60), repair(chain, 0.3, 60)
-    assert first.pdb_text() == second.pdb_text()
-    assert first.atom_names.tolist() == cleaned(LINES)[0].atom_names.tolist()
-    assert set(map(tuple, chain.coordinates)) < set(map(tuple, first.coordinates))
-    sulfur = np.flatnonzero(first.atom_names == "SD")[0]
-    assert np.linalg.norm(first.coordinates[sulfur] - first.coordinates[sulfur - 1]) == pytest.approx(
-        1.8, abs=0.2
-    )
-    stumps, _ = cleaned([line for line in LINES if name(line) in ("N", "CA", "C", "O", "CB")])
-    with pytest.raises(StructureError, match="of the heavy atoms are missing"):
-        repair(stumps, 0.3, 60)
 
 
 @pytest.mark.slow

@@ -11,7 +11,7 @@ from surfdom.datatypes.mesh import Mesh
 from surfdom.errors import InputError, StructureError
 from surfdom.formats import meshlab
 from surfdom.surface import voxels
-from surfdom.surface.accepting import read_surface
+from surfdom.surface.accepting import read_surface, usable_surface
 from surfdom.surface.checks import check_surface
 from surfdom.surface.edt import edt_surface, excluded_solid
 from surfdom.surface.geometry import count_outside, outer_pieces
@@ -88,7 +88,7 @@ def test_a_users_loose_inward_triangles_are_mended(tmp_path):
 @pytest.mark.parametrize(
     ("scale", "faces", "message"),
     [
-        (1, slice(1, None), "is open"),
+        (1, slice(200, None), "is open"),
         (1, slice(0), "point cloud"),
         (0.1, slice(None), "in Å"),
         (100, slice(None), "in Å"),
@@ -129,3 +129,19 @@ def test_rays_tell_inside_from_outside():
         0,
         sum(radii > 10.5),
     ]
+
+
+def test_pieces_holes_and_voids_are_mended_and_named():
+    ball, other = sphere(10), sphere(6, centre=(30, 0, 0))
+    faces = ball.faces.copy()
+    faces[100:103] = faces[100:103, ::-1]
+    whole = joined(Mesh(ball.vertices, faces[1:]), other.flipped(), sphere(3).flipped())
+    mesh = usable_surface(Mesh(whole.vertices, whole.faces, whole.vertices[:, 0]), "m")
+    assert mesh.volume == pytest.approx(ball.volume + other.volume, rel=1e-4)
+    assert mesh.potential == pytest.approx(mesh.vertices[:, 0], abs=1e-4)
+    assert mesh.repairs == (
+        "turned 3 faces to agree with the rest",
+        "closed 1 small hole",
+        "filled 1 inner void",
+        "turned 1 piece outward",
+    )

@@ -3,10 +3,11 @@ import json
 import os
 import shutil
 
+import numpy as np
 import pytest
 from running import LABELS, checksums, configure, documented, failure, project, steps, surfdom
 from server import serving
-from structures import atom_lines, number, text_of
+from structures import atom_lines, number, shifted, text_of
 
 from surfdom.api import load_dataset
 from surfdom.electrostatics.multivalue import MULTIVALUE
@@ -165,3 +166,34 @@ def test_a_supplied_model_stands_in_for_training(tmp_path):
     project(tmp_path, methods=["appfd"], models=[{"method": "appfd", "folder": "my model"}])
     assert steps(surfdom("build", "scores", cwd=tmp_path)) == {"Ranking with appfd (shape)", "Scoring"}
     assert (tmp_path / "results/matrices/shape/appfd.tsv").read_text() == matrix
+
+
+def test_complexes_assemblies_and_ranges_in_a_table_and_its_lock(tmp_path):
+    operators = [
+        f"REMARK 350   BIOMT{row + 1}{at + 1:4}"
+        + "".join(f"{value:11.5f}" for value in [*np.eye(3)[row], 25 * at])
+        for at in range(2)
+        for row in range(3)
+    ]
+    remarks = ["REMARK 350 BIOMOLECULE: 1", "REMARK 350 APPLY THE FOLLOWING TO CHAINS: B", *operators]
+    (tmp_path / "x.pdb").write_text(
+        text_of([*remarks, *atom_lines(), *(shifted(x, -40) for x in atom_lines("1sp1"))])
+    )
+    (tmp_path / "t.csv").write_text(
+        'file,chain,assembly,ranges,label\nx.pdb,B,,"35-40,50-55",a\nx.pdb,B,1,,a\nx.pdb,"B,L",,,a\n'
+    )
+    surfdom(
+        "build",
+        "datasets",
+        cwd=configure(tmp_path, catalog={"table": "t.csv"}, structures={"keep_metals": True}),
+    )
+    dataset = load_dataset(tmp_path)
+    assert dataset.queries[["ranges", "residues"]].to_numpy().tolist() == [["35-40,50-55", 12]]
+    assert sorted(dataset.collection["residues"]) == [28, 56, 57]
+    lock = {
+        "catalog": {"source": "lock", "table": "../results/datasets/lock.tsv"},
+        "structures": {"sources": [".."]},
+    }
+    surfdom("build", "datasets", cwd=configure(tmp_path / "again", **lock))
+    assert checksums(tmp_path / "again/results/datasets/shape") == checksums(dataset.folder / "shape")
+    assert load_dataset(tmp_path / "again").manifest["settings"]["structures"]["keep_metals"] is True

@@ -30,6 +30,8 @@ properties:
         description: "URL templates, path templates and folders, tried in order"
       max_rebuilt_share: {$ref: "#/$defs/share", description: A chain that lacks more of its heavy atoms is excluded}
       max_excluded_share: {$ref: "#/$defs/share", description: The build stops if more of the collection fails}
+      keep_metals: {type: boolean, description: Bound metal ions stay in the surface and the potential}
+      min_plddt: {type: [number, "null"], minimum: 0, maximum: 100, description: "A predicted model loses its less confident residues, on a scale of 1 or 100"}
   download:
     type: object
     additionalProperties: false

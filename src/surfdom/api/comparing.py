@@ -1,5 +1,6 @@
 """Comparing two meshes."""
 
+import warnings
 from pathlib import Path
 
 from surfdom.datatypes.mesh import Mesh
@@ -14,8 +15,8 @@ Surface = Mesh | str | Path
 
 
 def read_mesh(file: str | Path) -> Mesh:
-    """Read a closed PLY or OFF mesh in Å."""
-    return read_surface(Path(file))
+    """Read a mesh in Å. What had to be mended is a warning, and stays in its `repairs`."""
+    return _announced(read_surface(Path(file)), file)
 
 
 def compare(query: Surface, target: Surface, method: str = "fit", track: str = "shape") -> float:
@@ -35,5 +36,11 @@ def match(query: Surface, target: Surface, track: str = "shape") -> Match:
 
 def _described(method: Method, surface: Surface, role: str) -> Description:
     if isinstance(surface, Mesh):
-        return method.describe(on_track(usable_surface(surface, role), method.track, role))
+        return method.describe(on_track(_announced(usable_surface(surface, role), role), method.track, role))
     return method.describe(on_track(read_mesh(surface), method.track, surface))
+
+
+def _announced(mesh: Mesh, name: object) -> Mesh:
+    if mesh.repairs:
+        warnings.warn(f"mended {name}: {', '.join(mesh.repairs)}", stacklevel=3)
+    return mesh

@@ -12,6 +12,7 @@ import pandas as pd
 from surfdom.api.inputs import Input, each_chain, list_inputs
 from surfdom.api.superposing import superposed_files
 from surfdom.api.surfaces import Surfaces, settings_for
+from surfdom.config.layers import cleaning_settings, merged
 from surfdom.dataset.guarding import check_outputs
 from surfdom.errors import InputError
 from surfdom.methods import poses
@@ -25,6 +26,7 @@ from surfdom.system.files import scratch_folder, write_bytes
 class Hits:
     table: pd.DataFrame  # best first
     skipped: list[str]  # what is wrong with each file that was found in a folder and could not be used
+    mended: list[str]  # what was done to each mesh that needed it
 
 
 def search(
@@ -39,6 +41,9 @@ def search(
     threads: int = 1,
     cache: str | Path | None = None,
     settings: Mapping[str, Any] | None = None,
+    assembly: str | int | None = None,
+    min_plddt: float | None = None,
+    keep_metals: bool | None = None,
     progress: Progress = no_progress,
 ) -> Hits:
     """As `surfdom search`. With `superposed`, the query is written to that folder, laid on each `top` hit."""
@@ -49,13 +54,14 @@ def search(
         )
     if superposed is not None:
         check_finds_poses(method)
-    asked, *others = list_inputs(str(query), track)
+    asked, *others = list_inputs(str(query), track, assembly)
     if others:
         raise InputError(f"{query}: the query should be one surface, but this holds {1 + len(others)}")
     names = [targets] if isinstance(targets, str | Path) else targets
-    listed = {item.name: item for name in names for item in list_inputs(str(name), track)}
+    listed = {item.name: item for name in names for item in list_inputs(str(name), track, assembly)}
 
-    config = settings_for([asked, *listed.values()], track, settings or {})
+    given = merged([settings or {}, cleaning_settings(min_plddt, keep_metals)])
+    config = settings_for([asked, *listed.values()], track, given)
     surfaces, options = Surfaces(config, _cache_folder(cache)), config["method_options"].get(method, {})
     runner = runner_for(method, track, config["seed"], options, surfaces.cache, threads, progress)
     _, ours, _ = _usable([asked], surfaces, runner)
@@ -84,7 +90,10 @@ def search(
             ).items():
                 check_outputs([Path(superposed, file)], [item.file for item in (asked, *found)])
                 write_bytes(Path(superposed, file), content)
-    return Hits(table.reset_index(drop=True), skipped)
+    mended = [
+        f"{mesh.name}: {', '.join(mesh.repairs)}" for mesh in (*ours.meshes, *theirs.meshes) if mesh.repairs
+    ]
+    return Hits(table.reset_index(drop=True), skipped, list(dict.fromkeys(mended)))
 
 
 def _cache_folder(given: str | Path | None) -> Path:
@@ -101,6 +110,8 @@ def _usable(items: list[Input], surfaces: Surfaces, runner: Runner) -> tuple[lis
             sources[item] = surfaces.source(item)
         except InputError as error:
             problems[item] = error
+        except OSError as error:
+            problems[item] = InputError(f"{item.name}: {error.strerror}")
     readable = list(sources)
     problems |= {readable[at]: problem for at, problem in runner.problems(list(sources.values())).items()}
     for item in (item for item in items if item in problems and not item.is_optional):

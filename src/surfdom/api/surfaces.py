@@ -13,7 +13,7 @@ from surfdom.config.layers import merged, preparation_settings
 from surfdom.dataset.folders import is_dataset_file, stored_manifest
 from surfdom.datatypes.chain import Chain
 from surfdom.datatypes.mesh import Mesh
-from surfdom.datatypes.residues import ResidueRange
+from surfdom.datatypes.residues import tidy_ranges
 from surfdom.errors import InputError, StructureError
 from surfdom.methods.descriptions import MeshSource
 from surfdom.preparation.prepared import Prepared
@@ -74,8 +74,9 @@ class Surfaces:
             checksum = hashlib.sha256(read_content(item.file)).hexdigest()
         except StructureError as error:
             raise InputError(f"{item.name}: {error.reason}") from None
-        residues = item.residues and str(ResidueRange.parse(item.residues))
-        entries = self._recipe.add(str(item.file.absolute()), checksum, item.chain, residues)
+        entries = self._recipe.add(
+            str(item.file.absolute()), checksum, item.chain, tidy_ranges(item.residues), item.assembly
+        )
         tasks = {entry: self._recipe.tasks[entry] for entry in entries.values()}
         return _Preparation(item.name, tasks, self.config["time_limit_s"])
 

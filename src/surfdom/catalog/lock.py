@@ -7,20 +7,21 @@ from typing import Any
 import pandas as pd
 
 from surfdom.catalog.plan import Item, Plan
-from surfdom.datatypes.residues import is_residue_number
+from surfdom.datatypes.residues import is_residue_number, tidy_ranges
 from surfdom.errors import InputError
 from surfdom.formats.tables import read_user_table, write_tsv
 from surfdom.system.files import sha256
 
 _ITEM = ["role", "pdb_id", "chain", "start", "end", "classes", "uniprot", "method"]
 _LOCKED = ["id", "file_sha256", "atoms_sha256"]
+_OPTIONAL = ["ranges", "assembly"]
 COLUMNS = [*_ITEM, "resolution", *_LOCKED]
 
 
 def write_lock(path: Path, items: pd.DataFrame, settings: dict[str, Any], plan: Plan) -> None:
     """What holds for the whole build stands once, as JSON in the first row's last cell."""
     build = {"settings": settings, "classes": plan.classes, "composites": plan.composites}
-    write_tsv(path, items[COLUMNS].assign(build=[json.dumps(build)] + [""] * (len(items) - 1)))
+    write_tsv(path, items[COLUMNS + _OPTIONAL].assign(build=[json.dumps(build)] + [""] * (len(items) - 1)))
 
 
 def locked_settings(path: Path) -> dict[str, Any]:
@@ -33,16 +34,17 @@ def locked_plan(path: Path) -> Plan:
     for line, row in table.iterrows():
         try:
             resolution = float(row["resolution"]) if row["resolution"] else None
+            optional = {"ranges": tidy_ranges(row.get("ranges")) or "", "assembly": row.get("assembly", "")}
             ends_fit = all(is_residue_number(row[end]) for end in ("start", "end")) or not row["start"]
             if row["role"] not in ("queries", "collection") or not row["id"].isdigit() or not ends_fit:
                 raise ValueError
             if not set(row["classes"].split(";")) <= set(build["classes"]):
                 raise ValueError
-        except ValueError:
+        except (ValueError, InputError):
             raise InputError(
                 f"{path}: line {line} has a wrong role, id, range, class or resolution"
             ) from None
-        items.append(Item(**row[_ITEM], resolution=resolution, locked=dict(row[_LOCKED])))
+        items.append(Item(**row[_ITEM], **optional, resolution=resolution, locked=dict(row[_LOCKED])))
     if table.duplicated(["role", "id"]).any():
         raise InputError(f"{path}: line {table.duplicated(['role', 'id']).idxmax()} repeats an id")
     inputs = {"source": "lock", "files": {path.name: sha256(path)}}

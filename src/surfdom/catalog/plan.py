@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from surfdom.datatypes.residues import ResidueRange
 from surfdom.system.files import file_name, read_json, write_text
 
 
@@ -19,6 +18,8 @@ class Item:
     classes: str
     start: str = ""
     end: str = ""
+    ranges: str = ""  # in place of start and end, where there are several
+    assembly: str = ""
     uniprot: str = ""
     method: str = ""
     resolution: float | None = None
@@ -26,16 +27,21 @@ class Item:
     locked: dict[str, str] = field(default_factory=dict)  # id and checksums, from a lock table
 
     @property
-    def residues(self) -> ResidueRange | None:
-        return ResidueRange(self.start, self.end) if self.start else None
+    def residues(self) -> str:
+        return self.ranges or (f"{self.start}-{self.end}" if self.start else "")
 
     @property
     def key(self) -> str:
         """What the collection is sorted by before it is shuffled."""
-        return ".".join(file_name(str(part)) for part in (self.pdb_id, self.chain, self.residues) if part)
+        return ".".join(map(file_name, self._parts))
+
+    @property
+    def _parts(self) -> list[str]:
+        assembly = self.assembly and f"assembly {self.assembly}"
+        return [part for part in (self.pdb_id, self.chain, self.residues, assembly) if part]
 
     def __str__(self) -> str:
-        return " ".join(str(part) for part in (self.pdb_id, self.chain, self.residues) if part)
+        return " ".join(self._parts)
 
 
 @dataclass(frozen=True)

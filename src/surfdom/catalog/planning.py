@@ -116,7 +116,9 @@ def _items(role: str, table: pd.DataFrame) -> list[Item]:
 def _plan(
     config: Config, items: list[Item], families: Families, selection: Selection, row_count: int
 ) -> Plan:
-    dropped = selection.dropped.sort_values(CHAIN).assign(stage="selection")[[*CHAIN, "stage", "reason"]]
+    dropped = selection.dropped.sort_values(CHAIN).assign(stage="selection")[
+        ["pdb_id", "chain", "stage", "reason"]
+    ]
     files = {path.name: sha256(path) for path in map(Path, config["catalog"]["files"])}
     counts = {"catalog rows of the families": row_count, **selection.counts()}
     inputs = {"source": config["catalog"]["source"], "files": files}

@@ -47,7 +47,7 @@ def listed_queries(path: Path, rows: pd.DataFrame, families: Mapping[str, Sequen
         if query["file"]:  # another file of the same name is another structure
             known = by_place.get(places[query["file"]], known[known["file"] == ""])
         completed.append(_completed(query, known))
-    return pd.DataFrame(completed).drop_duplicates([*CHAIN, "start", "end", "classes"])
+    return pd.DataFrame(completed).drop_duplicates([*CHAIN, "start", "end", "ranges", "classes"])
 
 
 def _completed(query: dict[str, Any], known: pd.DataFrame) -> dict[str, Any]:

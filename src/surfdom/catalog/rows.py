@@ -8,7 +8,19 @@ from surfdom.errors import InputError
 from surfdom.system.files import check_lines, read_uncompressed
 
 # All text, empty where unknown, except for `resolution` in Å, which is NaN where unknown.
-COLUMNS = ["pfam", "uniprot", "pdb_id", "chain", "resolution", "method", "start", "end", "file"]
+COLUMNS = [
+    "pfam",
+    "uniprot",
+    "pdb_id",
+    "chain",
+    "resolution",
+    "method",
+    "start",
+    "end",
+    "ranges",
+    "assembly",
+    "file",
+]
 MAX_TABLE_MB = 1000
 MAX_TABLE_LINES = 20_000_000
 

@@ -7,8 +7,8 @@ import pandas as pd
 
 from surfdom.errors import InputError
 
-CHAIN = ["pdb_id", "chain"]
-_BEST_FIRST = ["resolution", "pdb_id", "chain"]
+CHAIN = ["pdb_id", "chain", "assembly"]
+_BEST_FIRST = ["resolution", *CHAIN]
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +26,9 @@ class Selection:
 
 def protein_of(rows: pd.DataFrame) -> pd.Series:
     """The UniProt accession. A chain without one counts as a protein of its own."""
-    return rows["uniprot"].where(rows["uniprot"] != "", rows["pdb_id"] + " " + rows["chain"])
+    return rows["uniprot"].where(
+        rows["uniprot"] != "", rows["pdb_id"] + " " + rows["chain"] + " " + rows["assembly"]
+    )
 
 
 def select(rows: pd.DataFrame, accessions: Sequence[str], nmr_resolution: float, own_list: bool) -> Selection:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from surfdom.catalog.ids import entry_id, family_label
 from surfdom.catalog.rows import COLUMNS, as_rows
-from surfdom.datatypes.residues import is_residue_number
+from surfdom.datatypes.residues import is_residue_number, parse_ranges, tidy_ranges
 from surfdom.errors import InputError
 from surfdom.formats.tables import read_user_table
 from surfdom.system.files import structure_stem
@@ -19,7 +19,9 @@ _ALIASES = {
     **dict.fromkeys(("class", "label", "family", "pfam_id", "pfam_accession"), "pfam"),
     **dict.fromkeys(("path", "filename", "file_name"), "file"),
     **dict.fromkeys(("uniprot_id", "uniprot_accession"), "uniprot"),
-    "chain_id": "chain",
+    **dict.fromkeys(("chain_id", "chains"), "chain"),
+    **dict.fromkeys(("range", "residue_ranges"), "ranges"),
+    "assembly_id": "assembly",
     "resolution_(å)": "resolution",
     "resolution_(a)": "resolution",
 }
@@ -56,6 +58,15 @@ def read_user_rows(path: Path) -> pd.DataFrame:
     lopsided = table.index[(table["start"] == "") != (table["end"] == "")]
     if len(lopsided):
         raise InputError(f"{path}: line {lopsided[0]} has only one of start and end")
+    table["ranges"] = convert(
+        "ranges", _ranges, "ranges such as 5-60,90-140 (spreadsheets turn 5-60 into a date)"
+    )
+    table["assembly"] = convert("assembly", _assembly, "an assembly's id, such as 1")
+    table["chain"] = table["chain"].map(lambda text: ",".join(re.findall(r"[^\s,;+]+", text)))
+    for line, row in table[(table["ranges"] != "") & (table["start"] != "")].iterrows():
+        spans = parse_ranges(row["ranges"])
+        if not {row["start"], row["end"]} <= {end for span in spans for end in (span.start, span.end)}:
+            raise InputError(f"{path}: line {line} has a start and an end that are not those of its ranges")
     files = table[table["file"] != ""].groupby("pdb_id")["file"].nunique()
     if (files > 1).any():
         raise InputError(f"{path}: different files share the name {files.idxmax()}; give each its own pdb_id")
@@ -88,6 +99,23 @@ def _resolution(text: str) -> float:
     if value >= 100:
         raise ValueError
     return value if value > 0 else float("nan")
+
+
+def _ranges(text: str) -> str:
+    try:
+        spans = parse_ranges(text) if text else []
+    except InputError:
+        raise ValueError from None
+    if len(spans) == 1 and not re.search(r"\d\s*[A-Za-z]?\s*[-–]", text):  # a date's serial number
+        raise ValueError
+    return tidy_ranges(text) or ""
+
+
+def _assembly(text: str) -> str:
+    text = re.sub(r"[.,]00?$", "", text)
+    if text and not text.isalnum():
+        raise ValueError
+    return text
 
 
 def _residue(text: str) -> str:

@@ -46,6 +46,13 @@ ConfigFiles = Annotated[
 ]
 
 
+Assembly = Annotated[str | None, Option(help="Build this biological assembly, such as 1.")]
+MinPlddt = Annotated[float | None, Option(help="Trim a predicted model to this confidence: 70 or 0.7.")]
+KeepMetals = Annotated[
+    bool | None, Option("--keep-metals/--strip-metals", help="Keep bound ions.", show_default=False)
+]
+
+
 def _show_version(is_wanted: bool) -> None:
     if is_wanted:
         print(f"surfdom {__version__}")
@@ -84,25 +91,29 @@ def prepare(
     file: Annotated[Path, Argument(help="A PDB or mmCIF file, gzipped or not.")],
     out: Annotated[Path, Option(help="The folder to write to.")],
     chain: Annotated[
-        str | None, Option(help="The author's chain id. Optional with one protein chain.")
+        str | None, Option(help="The author's chain id, several as A,B, or all. Optional with one chain.")
     ] = None,
-    residues: Annotated[str | None, Option(help="A range of author numbers, such as 421-499.")] = None,
+    residues: Annotated[str | None, Option(help="Ranges of author numbers, such as 5-60,90-140.")] = None,
     shape_only: Annotated[bool, Option("--shape-only", help="Leave out the potential.")] = False,
     engine: Annotated[str | None, Option(help="edt or edtsurf.")] = None,
     ph: Annotated[float | None, Option(help="The pH for protonation.")] = None,
+    assembly: Assembly = None,
+    min_plddt: MinPlddt = None,
+    keep_metals: KeepMetals = None,
     configfile: ConfigFiles = None,
 ) -> None:
-    """Turn one chain into shape.ply, electro.ply, protonated.pqr and status.json."""
+    """Turn a chain, or several, into shape.ply, electro.ply, protonated.pqr and status.json."""
     limit_threads(1)
     from surfdom.api.preparing import prepare_into
-    from surfdom.config.layers import preparation_settings
+    from surfdom.config.layers import cleaning_settings, preparation_settings
 
     overrides = {
         "surface": {"engine": engine} if engine else {},
         "protonation": {} if ph is None else {"ph": ph},
+        **cleaning_settings(min_plddt, keep_metals),
     }
     settings = preparation_settings(configfile or [], overrides)
-    record = prepare_into(out, file, chain, residues, shape_only, settings).record
+    record = prepare_into(out, file, chain, residues, shape_only, settings, assembly).record
     print(
         f"{out}: {record['residues']} residues, {record['vertices']} vertices, "
         f"net charge {record['net_charge']:+d}"
@@ -114,6 +125,14 @@ def prepare(
         "gaps",
         "metals_removed",
         "inferred_disulfides",
+        "removed_atoms",
+        "removed_charge",
+        "misplaced_atoms",
+        "trimmed_residues",
+        "d_residues",
+        "kept_groups",
+        "metals_kept",
+        "cyclic_chains",
     ):
         if value := record[name]:
             print(f"  {name.replace('_', ' ')}: {', '.join(value) if isinstance(value, list) else value}")
@@ -121,7 +140,7 @@ def prepare(
 
 @app.command()
 def search(
-    query: Annotated[str, Argument(help="A mesh, or a structure as FILE, FILE:CHAIN or FILE:CHAIN:A-B.")],
+    query: Annotated[str, Argument(help="A mesh, or a structure as FILE, FILE:A,B or FILE:A:5-60,90-140.")],
     targets: Annotated[list[str], Argument(help="Meshes, structures, folders of them, or built datasets.")],
     out: Annotated[Path, Option(help="The table of all targets, best first.")],
     method: Annotated[
@@ -135,18 +154,27 @@ def search(
     cache: Annotated[
         Path | None, Option(show_default="~/.cache/surfdom", help="For surfaces and descriptions.")
     ] = None,
+    assembly: Assembly = None,
+    min_plddt: MinPlddt = None,
+    keep_metals: KeepMetals = None,
     configfile: ConfigFiles = None,
 ) -> None:
     """Rank surfaces by their likeness to a query. The default method finds it inside larger ones."""
     limit_threads(1)
     from surfdom.api import searching
     from surfdom.cli.searching import hit_lines, progress_bars
-    from surfdom.config.layers import user_settings
+    from surfdom.config.layers import cleaning_settings, user_settings
     from surfdom.dataset.guarding import check_outputs
-    from surfdom.formats.meshes import MESH_SUFFIXES
+    from surfdom.formats.meshes import mesh_kind
     from surfdom.formats.tables import write_tsv
+    from surfdom.structure.read import is_structure_file
 
-    if out.is_dir() or out.suffix.lower() in MESH_SUFFIXES or STRUCTURE_ENDING.search(out.name):
+    if (
+        out.is_dir()
+        or mesh_kind(out)
+        or STRUCTURE_ENDING.search(out.name)
+        or (out.is_file() and is_structure_file(out))
+    ):
         raise InputError(f"{out}: --out should name a table, such as hits.tsv")
     check_outputs([out], [*(configfile or []), *(model.glob("*") if model else [])])
     with progress_bars() as progress:
@@ -160,12 +188,15 @@ def search(
             top=top,
             threads=threads,
             cache=cache,
-            settings=user_settings(configfile or []),
+            settings=user_settings(configfile or [], cleaning_settings(min_plddt, keep_metals)),
+            assembly=assembly,
             progress=progress,
         )
     write_tsv(out, hits.table, "%.7g")
     for problem in hits.skipped:
         print(f"skipped {problem}", file=sys.stderr)
+    for repair in hits.mended:
+        print(f"mended {repair}", file=sys.stderr)
     print(*hit_lines(hits.table.head(top)), f"All {len(hits.table)} targets: {out}", sep="\n")
 
 
@@ -262,6 +293,19 @@ def cla(dataset: DatasetFolder, out: Annotated[Path, Option(help="The folder to 
     from surfdom.evaluation.princeton import write_cla
 
     print(*write_cla(load_dataset(dataset), out), sep="\n")
+
+
+@export.command()
+def pymol(
+    mesh: Annotated[Path, Argument(help="A mesh, such as electro.ply.")],
+    out: Annotated[Path, Option(help="The PLY file to write.")],
+    limit: Annotated[float, Option(min=0.001, help="The potential, in kT/e, of full red and blue.")] = 5.0,
+) -> None:
+    """Write a mesh as coloured text PLY, the one kind that PyMOL loads."""
+    from surfdom.api.viewing import export_coloured
+
+    export_coloured(mesh, out, limit)
+    print(f"In PyMOL: load {out}")
 
 
 @export.command()

@@ -88,10 +88,15 @@ def preparation_settings(files: Sequence[Path], overrides: Mapping[str, Any]) ->
     return settings
 
 
-def user_settings(files: Sequence[Path]) -> dict[str, Any]:
-    """Only the keys that the files give, once they are checked."""
-    preparation_settings(files, {})
-    return merged(map(read_config, files))
+def user_settings(files: Sequence[Path], overrides: Mapping[str, Any]) -> dict[str, Any]:
+    """Only the keys that the user gives, once they are checked."""
+    preparation_settings(files, overrides)
+    return merged([*map(read_config, files), overrides])
+
+
+def cleaning_settings(min_plddt: float | None, keep_metals: bool | None) -> dict[str, Any]:
+    given = {"min_plddt": min_plddt, "keep_metals": keep_metals}
+    return {"structures": {key: value for key, value in given.items() if value is not None}}
 
 
 def merged(layers: Iterable[Mapping[str, Any]]) -> dict[str, Any]:

@@ -21,7 +21,7 @@ from surfdom.preparation.tasks import Worker
 from surfdom.system.files import sha256, write_bytes
 
 Record = Mapping[str, Any]
-_IDENTITY = ["pdb_id", "chain", "uniprot", "start", "end", "method", "resolution"]
+_IDENTITY = ["pdb_id", "chain", "uniprot", "start", "end", "method", "resolution", "ranges", "assembly"]
 _EXCLUDED = ["pdb_id", "chain", "stage", "reason"]
 _CHECKSUMS = ["file_sha256", "atoms_sha256"]
 
@@ -125,7 +125,7 @@ def _tables(table: pd.DataFrame, outcomes: list[tuple[Item, Record]], plan: Plan
     failed = [{**vars(item), **record} for item, record in outcomes if "reason" in record]
     return {
         "queries.tsv": public[table["role"] == "queries"].rename(columns={"classes": "class"}),
-        "collection.tsv": public[table["role"] == "collection"].drop(columns=["start", "end"]),
+        "collection.tsv": public[table["role"] == "collection"].drop(columns=["start", "end", "ranges"]),
         "excluded.tsv": pd.concat([pd.DataFrame(rows, columns=_EXCLUDED) for rows in (failed, plan.dropped)]),
     }
 

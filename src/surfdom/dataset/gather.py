@@ -11,6 +11,8 @@ from surfdom.cache.stamps import is_unchanged, stamp
 from surfdom.catalog.plan import Item, Plan
 from surfdom.dataset.exclusions import check_losses
 from surfdom.errors import StructureError
+from surfdom.structure.assembly import assembled
+from surfdom.structure.choosing import MAX_RESIDUES
 from surfdom.structure.fetch import Fetcher
 from surfdom.structure.read import parse_entry, read_content
 from surfdom.structure.sources import files_on_disk
@@ -60,7 +62,7 @@ def _read(item: Item, files: list[Path]) -> dict[str, Any]:
         "file": str(file),
         "sha256": hashlib.sha256(content).hexdigest(),
         "text_mb": round(len(content) / 1e6, 2),
-        **_size(content, item.chain),
+        **_size(content, item),
     }
 
 
@@ -71,13 +73,15 @@ def _checksum(file: Path) -> str | None:
         return None
 
 
-def _size(content: bytes, chain: str) -> dict[str, Any]:
+def _size(content: bytes, item: Item) -> dict[str, Any]:
     """A rough size from the alpha carbons, to ask for memory and time. Preparation judges the file."""
     try:
-        atoms = parse_entry(content, alpha_carbons_only=True).atoms
+        entry = parse_entry(content, alpha_carbons_only=True)
+        atoms = (assembled(entry, item.assembly, None, MAX_RESIDUES) if item.assembly else entry).atoms
     except StructureError:
         atoms = []
-    atoms = [atom for atom in atoms if atom.chain == chain] or atoms
-    positions = np.nan_to_num([atom.position for atom in atoms] or [(0, 0, 0)])
+    if not item.assembly:
+        atoms = [atom for atom in atoms if atom.chain in item.chain.split(",")] or atoms
+    positions = np.array([atom.position for atom in atoms] or [(0, 0, 0)])
     extent = np.minimum(np.ptp(positions, axis=0) + _SIDE_CHAIN_REACH, 400)
-    return {"length": len({atom.label for atom in atoms}), "extent": extent.round(1).tolist()}
+    return {"length": len({atom[:2] for atom in atoms}), "extent": extent.round(1).tolist()}

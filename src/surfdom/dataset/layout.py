@@ -23,6 +23,8 @@ _NUMERIC = (
     "rebuilt_atoms",
     "altloc_residues",
     "net_charge",
+    "removed_charge",
+    "trimmed_residues",
     "vertices",
     "faces",
     "pieces",

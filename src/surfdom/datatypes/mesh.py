@@ -13,6 +13,7 @@ class Mesh:
     vertices: np.ndarray
     faces: np.ndarray
     potential: np.ndarray | None = None
+    repairs: tuple[str, ...] = ()  # what was mended when it was read
 
     @cached_property
     def face_vectors(self) -> np.ndarray:

@@ -28,7 +28,7 @@ def solve(
     )
     box = settings.box_for(high - low, 2 * np.abs(samples - (low + high) / 2).max(axis=0))
     plain_numbers = tuple(str(number + 1) for number in range(len(chain.residue_labels)))
-    write_pqr(scratch / "atoms.pqr", replace(chain, residue_labels=plain_numbers))
+    write_pqr(scratch / "atoms.pqr", replace(chain, residue_labels=plain_numbers, residue_chains=()))
     (scratch / "apbs.in").write_text(_input(box, settings))
     output = APBS.run(["apbs.in"], scratch, time_limit_s)
 

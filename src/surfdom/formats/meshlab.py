@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from surfdom.datatypes.mesh import Mesh
-from surfdom.errors import InputError, ProgramError
+from surfdom.errors import ProgramError
 from surfdom.formats import ply
 from surfdom.system.files import write_bytes
 
@@ -55,21 +55,6 @@ def from_mesh_set(mesh_set: Any, with_potential: bool) -> Mesh:
     if mesh is None:
         raise ProgramError("PyMeshLab wrote a mesh in a layout that surfdom does not know")
     return mesh
-
-
-def load(path: Path, with_potential: bool) -> Mesh:
-    mesh_set = library().MeshSet()
-    try:
-        mesh_set.load_new_mesh(str(path.absolute()))
-    except library().PyMeshLabException as error:
-        cause = str(error).strip().splitlines()[-1].removeprefix("Error details: ")
-        raise InputError(f"{path}: not a readable mesh ({cause})") from None
-    return from_mesh_set(mesh_set, with_potential)
-
-
-def orient_coherently(mesh_set: Any) -> None:
-    name = "meshing_re_orient_faces_coherently"
-    getattr(mesh_set, name if hasattr(mesh_set, name) else "meshing_re_orient_faces_coherentely")()  # 2022.2
 
 
 def cluster(mesh: Mesh, cell: float) -> Mesh:

@@ -39,6 +39,11 @@ def has_quality(content: bytes) -> bool:
     return re.search(rb"element vertex(?:(?!element).)*? quality\s", header, re.DOTALL) is not None
 
 
+def declared_counts(content: bytes) -> dict[str, int]:
+    header = content[: max(content.find(b"end_header", 0, 10_000), 0)].decode("latin-1")
+    return {name: int(count) for name, count in re.findall(r"element\s+(\w+)\s+(\d+)", header)}
+
+
 def decode(content: bytes) -> Mesh | None:
     """None for any layout but the plain binary one. Raises ValueError, with the cause, if it is damaged."""
     start = content.find(b"end_header\n", 0, 10_000) + len(b"end_header\n")

@@ -14,13 +14,14 @@ def write_pqr(path: Path, chain: Chain) -> None:
 
 
 def pqr_text(chain: Chain) -> str:
-    """PQR whose fields never touch, with the author's residue numbers and no chain id."""
+    """PQR whose fields never touch, with the author's residue numbers, and chain ids only for several."""
     assert chain.charges is not None
     assert chain.radii is not None
     lines = []
     for index, (name, residue, (x, y, z)) in enumerate(chain.atoms()):
         label = chain.residue_labels[residue]
         label += " " if label[-1].isdigit() else ""
+        label = f"{chain.residue_chains[residue] or '_'} {label}" if chain.residue_chains else label
         lines.append(
             f"ATOM  {index + 1:5d} {padded_name(name)} {chain.residue_names[residue]:>3}  {label:>5}   "
             f" {x:7.3f} {y:7.3f} {z:7.3f} {chain.charges[index]:7.4f} {chain.radii[index]:6.4f}\n"
@@ -29,19 +30,20 @@ def pqr_text(chain: Chain) -> str:
 
 
 def read_pqr(path: Path) -> Chain:
-    """Read a PQR file with separated fields and no chain id."""
+    """Read a PQR file with separated fields."""
     rows = [line.split() for line in read_text(path).splitlines() if line.startswith("ATOM")]
-    if not rows or any(len(row) != 10 for row in rows):
+    if not rows or {len(row) for row in rows} not in ({10}, {11}):
         raise InputError(f"{path}: not a PQR file as surfdom writes it")
     fields = np.array(rows)
-    starts = np.r_[True, fields[1:, 4] != fields[:-1, 4]]
-    numbers = fields[:, 5:].astype(float)
+    starts = np.r_[True, (fields[1:, 3:-5] != fields[:-1, 3:-5]).any(axis=1)]
+    numbers = fields[:, -5:].astype(float)
     return Chain(
         residue_names=tuple(fields[starts, 3].tolist()),
-        residue_labels=tuple(fields[starts, 4].tolist()),
+        residue_labels=tuple(fields[starts, -6].tolist()),
         atom_names=fields[:, 2],
         atom_residues=np.cumsum(starts) - 1,
         coordinates=numbers[:, :3],
         charges=numbers[:, 3],
         radii=numbers[:, 4],
+        residue_chains=tuple(fields[starts, 4:-6].ravel().tolist()),
     )

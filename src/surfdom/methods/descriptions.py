@@ -1,7 +1,7 @@
 """Descriptions in the cache, each under a digest of its mesh, its method and the method's settings."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,10 +12,10 @@ from threadpoolctl import threadpool_limits
 from surfdom.cache.entries import Entry, cached
 from surfdom.datatypes.mesh import Mesh
 from surfdom.errors import InputError
-from surfdom.formats.meshes import read_mesh
+from surfdom.formats.meshes import MAX_MESH_MB, mesh_files, read_mesh
 from surfdom.methods.base import Description, Method
 from surfdom.surface.accepting import read_surface
-from surfdom.system.files import sha256
+from surfdom.system.files import check_size, sha256
 
 
 @dataclass(frozen=True)
@@ -25,12 +25,17 @@ class MeshSource:
     name: str
     digest: str
     load: Callable[[], Mesh]
+    repairs: list[str] = field(default_factory=list)  # known once its description has been read
     cpu_s: float = 0.25  # roughly, to load and describe it
 
     @classmethod
     def file(cls, path: Path, is_ours: bool = True, digest: str | None = None) -> "MeshSource":
         # Workers outlive a call and keep the directory in which they started, so they get that too.
-        return cls(str(path), digest or sha256(path), partial(_read, path, Path.cwd(), is_ours))
+        return cls(
+            str(path),
+            digest or "".join(map(_checksum, mesh_files(path))),
+            partial(_read, path, Path.cwd(), is_ours),
+        )
 
 
 @dataclass(frozen=True)
@@ -56,11 +61,14 @@ class Stored(Sequence[Description]):
 
 def described(method: Method, source: MeshSource, entry: Path) -> Description:
     def describe() -> Entry:
-        mesh = on_track(source.load(), method.track, source.name)
+        mesh = source.load()
         with threadpool_limits(1):
-            return Entry({name: np.asarray(value) for name, value in method.describe(mesh).items()})
+            arrays = method.describe(on_track(mesh, method.track, source.name))
+        return Entry({name: np.asarray(value) for name, value in arrays.items()}, {"repairs": mesh.repairs})
 
-    return cached(entry, describe).arrays
+    found = cached(entry, describe)
+    source.repairs[:] = found.record["repairs"]
+    return found.arrays
 
 
 def on_track(mesh: Mesh, track: str, name: object) -> Mesh:
@@ -72,6 +80,11 @@ def on_track(mesh: Mesh, track: str, name: object) -> Mesh:
             f"{name}: no potential (the vertex property 'quality'), which the electro track needs"
         )
     return mesh
+
+
+def _checksum(path: Path) -> str:
+    check_size(path, MAX_MESH_MB)
+    return sha256(path)
 
 
 def _read(path: Path, directory: Path, is_ours: bool) -> Mesh:

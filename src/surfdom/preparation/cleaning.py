@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from surfdom.datatypes.residues import ResidueRange
 from surfdom.errors import InputError
 from surfdom.preparation.product import Atoms
-from surfdom.structure.clean import clean
+from surfdom.structure.choosing import Part
+from surfdom.structure.clean import CleaningSettings, clean
 from surfdom.structure.read import parse_entry, read_content
 from surfdom.structure.repair import repair
 
@@ -23,19 +23,20 @@ class Source:
     file: str
     chain: str | None = None
     residues: str | None = None
+    assembly: str | None = None
     sha256: str | None = None  # what the uncompressed content must be, if that is known
 
 
-def run(given: Mapping[str, Any], time_limit_s: float, max_rebuilt_share: float) -> Atoms:
+def run(given: Mapping[str, Any], time_limit_s: float, **settings: Any) -> Atoms:
     source = Source(**given)
     content = read_content(Path(source.file))
     checksum = hashlib.sha256(content).hexdigest()
     if source.sha256 not in (None, checksum):
         raise InputError(f"{source.file}: it changed while it was in use; run the command again")
-    wanted = ResidueRange.parse(source.residues) if source.residues else None
-    chain_id, cleaned, changes = clean(parse_entry(content), source.chain, wanted, max_rebuilt_share)
+    part = Part(source.chain, source.residues, source.assembly)
+    chain_id, cleaned, changes = clean(parse_entry(content), part, CleaningSettings(**settings))
     origin = _working_origin(cleaned.coordinates)
-    repaired = repair(cleaned.shifted(-origin), max_rebuilt_share, time_limit_s)
+    repaired = repair(cleaned.shifted(-origin), settings["max_rebuilt_share"])
     record = {
         "chain": chain_id,
         "rebuilt_atoms": len(repaired.atom_names) - len(cleaned.atom_names),

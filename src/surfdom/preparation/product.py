@@ -9,7 +9,7 @@ from surfdom.cache.entries import Entry
 from surfdom.datatypes.chain import Chain
 from surfdom.datatypes.mesh import Mesh
 
-_RESIDUE_FIELDS = ("residue_names", "residue_labels")
+_RESIDUE_FIELDS = ("residue_names", "residue_labels", "residue_chains", "d_residues")
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +44,7 @@ class Surface:
 
     @classmethod
     def from_entry(cls, entry: Entry) -> "Surface":
-        return cls(Mesh(**entry.arrays), entry.record)
+        return cls(Mesh(entry.arrays["vertices"], entry.arrays["faces"]), entry.record)
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,15 +2,13 @@
 
 from surfdom.preparation.product import Atoms
 from surfdom.structure.protonate import ProtonationSettings, protonate
-from surfdom.system.files import scratch_folder
 
 
 def run(cleaned: Atoms, time_limit_s: float, ph: float, force_field: str) -> Atoms:
-    with scratch_folder() as scratch:
-        chain = protonate(cleaned.chain, ProtonationSettings(ph, force_field), scratch, time_limit_s)
+    chain = protonate(cleaned.chain, ProtonationSettings(ph, force_field), time_limit_s)
     counts = {
         "chain": cleaned.record["chain"],
-        "residues": len(chain.residue_names),
+        "residues": len(chain.sequence),
         "heavy_atoms": int(chain.is_heavy.sum()),
         "atoms": len(chain.atom_names),
     }

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from surfdom.cache.code import code_digest
+from surfdom.cache.code import code_digest, library_version
 from surfdom.preparation.stages import STAGES, programs_of, stage_settings
 from surfdom.preparation.tasks import Task
 from surfdom.system.files import short_digest
@@ -22,15 +22,23 @@ class Recipe:
                     settings,
                     code_digest(STAGES[stage].module),
                     [program.fingerprint() for program in programs_of(stage, settings)],
+                    list(map(library_version, STAGES[stage].libraries)),
                     environment,
                 ]
             )
             for stage, settings in self._settings.items()
         }
 
-    def add(self, file: str, sha256: str, chain: str | None, residues: str | None) -> dict[str, str]:
+    def add(
+        self, file: str, sha256: str, chain: str | None, residues: str | None, assembly: str | None
+    ) -> dict[str, str]:
         """Note a structure's tasks, and return the entry that each stage will leave."""
-        content = {"sha256": sha256, "chain": chain, "residues": residues or None}
+        content = {
+            "sha256": sha256,
+            "chain": chain,
+            "residues": residues or None,
+            "assembly": assembly or None,
+        }
         digests: dict[str, str] = {}
         entries: dict[str, str] = {}
         for stage, settings in self._settings.items():

@@ -11,6 +11,7 @@ from surfdom.preparation.product import Atoms, Potential, Surface
 from surfdom.surface.edtsurf import EDTSURF
 from surfdom.system.programs import Program
 
+_FOR_CLEANING = ("max_rebuilt_share", "keep_metals", "min_plddt")
 _WHOLE_NUMBERS = ("max_box", "max_memory_mb")
 
 
@@ -29,7 +30,7 @@ class Stage:
 
 STAGES = {
     "cleaned": Stage(
-        "surfdom.preparation.cleaning", "structures", (), Atoms, ("biopython", "pdbfixer", "openmm", "numpy")
+        "surfdom.preparation.cleaning", "structures", (), Atoms, ("biopython", "pdb2pqr", "numpy")
     ),
     "protonated": Stage(
         "surfdom.preparation.protonation", "protonation", ("cleaned",), Atoms, ("pdb2pqr", "propka")
@@ -43,7 +44,7 @@ STAGES = {
 
 def stage_settings(config: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
     """The settings of each stage that a configuration calls for."""
-    sections = {**config, "structures": {"max_rebuilt_share": config["structures"]["max_rebuilt_share"]}}
+    sections = {**config, "structures": {key: config["structures"][key] for key in _FOR_CLEANING}}
     wanted = (name for name in STAGES if name != "potentials" or "electro" in config["tracks"])
     return {
         name: {key: _one_spelling(key, value) for key, value in sections[STAGES[name].section].items()}
@@ -65,6 +66,6 @@ def require_programs(config: Mapping[str, Any]) -> None:
 
 def _one_spelling(key: str, value: Any) -> Any:
     """pH 7 and pH 7.0 are one setting."""
-    if isinstance(value, int | float):
+    if isinstance(value, int | float) and not isinstance(value, bool):
         return int(value) if key in _WHOLE_NUMBERS else float(value)
     return value

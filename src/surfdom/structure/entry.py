@@ -3,6 +3,10 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import numpy as np
+
+Position = tuple[float, float, float]
+
 
 class Atom(NamedTuple):
     chain: str
@@ -12,8 +16,19 @@ class Atom(NamedTuple):
     altloc: str
     occupancy: float
     is_hetero: bool
-    position: tuple[float, float, float]
+    position: Position
+    b_factor: float = 0.0
+    element: str = ""
     sequence_position: int | None = None
+    unit: str = ""  # what an assembly's operators name
+
+
+class Copies(NamedTuple):
+    """One part of a biological assembly."""
+
+    units: list[str]
+    # Each a list of 4 by 4 matrices. A copy takes one from each list, the last list's first.
+    operators: list[list[np.ndarray]]
 
 
 @dataclass
@@ -22,3 +37,10 @@ class Entry:
     parents: dict[str, str] = field(default_factory=dict)  # of modified residues, as the file declares them
     sequences: dict[str, list[str]] = field(default_factory=dict)  # deposited residue names, by chain
     disulfides: set[frozenset[tuple[str, str]]] = field(default_factory=set)  # pairs of (chain, label)
+    assemblies: dict[str, list[Copies]] = field(default_factory=dict)
+    method: str = ""
+
+    @property
+    def is_experimental(self) -> bool:
+        words = ("theoretical", "predict", "comput", "silico", "model")
+        return bool(self.method) and not any(word in self.method.lower() for word in words)

@@ -3,12 +3,16 @@
 import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
+import numpy as np
 from Bio.PDB.MMCIF2Dict import MMCIF2Dict
 
-from surfdom.structure.entry import Atom, Entry
+from surfdom.structure.chemistry import WATERS
+from surfdom.structure.entry import Atom, Copies, Entry
 
 _ATOM_HEADER = re.compile(r"(?:^[ \t]*_atom_site\.\S+[ \t]*\n)+", re.MULTILINE)
+_ASSEMBLY = re.compile(r"^(?:loop_\s*)?_pdbx_struct_(?:assembly_gen|oper_list)\.(?s:.*?)^#.*\n", re.MULTILINE)
 _ANISOTROPY = re.compile(r"^loop_[ \t]*\n(?:_atom_site_anisotrop\.\S+[ \t]*\n)+(?: *\d.*\n)+", re.MULTILINE)
 
 
@@ -16,7 +20,7 @@ def parse_mmcif(text: str, alpha_carbons_only: bool = False) -> Entry:
     """Raises ValueError, with the cause, on a damaged file."""
     try:
         tokens = MMCIF2Dict(io.StringIO(_without_unused_rows(text, alpha_carbons_only)))
-    except (ValueError, ZeroDivisionError) as error:
+    except (ValueError, ZeroDivisionError, IndexError) as error:
         raise ValueError(f"damaged: {error}") from None
     data = {key.lower(): values for key, values in tokens.items()}
     if len({len(values) for key, values in data.items() if key.startswith("_atom_site.")}) > 1:
@@ -27,21 +31,23 @@ def parse_mmcif(text: str, alpha_carbons_only: bool = False) -> Entry:
     columns = (
         "auth_asym_id|label_asym_id auth_seq_id|label_seq_id pdbx_pdb_ins_code label_comp_id|auth_comp_id "
         "label_atom_id|auth_atom_id label_alt_id occupancy group_pdb label_seq_id label_entity_id "
-        "pdbx_pdb_model_num cartn_x cartn_y cartn_z"
+        "pdbx_pdb_model_num cartn_x cartn_y cartn_z b_iso_or_equiv type_symbol label_asym_id"
     )
     rows = list(_rows(data, "atom_site", columns))
-    for chain, number, code, residue, name, altloc, occupancy, group, index, entity, model, x, y, z in rows:
-        if model != rows[0][10] or residue in ("HOH", "WAT") or not number:
+    for chain, number, code, residue, name, altloc, occupancy, group, index, entity, model, *rest in rows:
+        x, y, z, b_factor, element, unit = rest
+        if model != rows[0][10] or residue.upper() in WATERS:
             continue
         try:
-            identity = (chain, f"{int(number)}{code.upper()}", residue.upper(), name.upper(), altloc)
+            identity = (chain, f"{int(number or 0)}{code.upper()}", residue.upper(), name.upper(), altloc)
             position = (round(float(x), 3), round(float(y), 3), round(float(z), 3))
-            details = (float(occupancy or 1), group == "HETATM", position, int(index) if index else None)
+            details = (float(occupancy or 1), group == "HETATM", position, float(b_factor or 0))
+            place = int(index) if index else None
         except ValueError:
             raise ValueError(
                 f"damaged: atom {name} of residue {number} has a field that is no number"
             ) from None
-        entry.atoms.append(Atom(*identity, *details))
+        entry.atoms.append(Atom(*identity, *details, element.upper(), place, unit or chain))
         if index:
             entities.setdefault(chain, entity)
     if not entry.atoms:
@@ -59,7 +65,37 @@ def parse_mmcif(text: str, alpha_carbons_only: bool = False) -> Entry:
     for kind, *fields in _rows(data, "struct_conn", f"conn_type_id {ends}"):
         if kind == "disulf":
             entry.disulfides.add(frozenset((fields[at], fields[at + 1] + fields[at + 2]) for at in (0, 3)))
+    entry.method = " ".join(data.get("_exptl.method", [])).strip("?. ")
+    entry.assemblies = _assemblies(data)
     return entry
+
+
+def _assemblies(data: dict[str, list[str]]) -> dict[str, list[Copies]]:
+    """A part has no operators if any is damaged, which matters only to whoever asks for that assembly."""
+    columns = " ".join(f"matrix[{i}][1] matrix[{i}][2] matrix[{i}][3] vector[{i}]" for i in "123")
+    matrices = {}
+    for name, *numbers in _rows(data, "pdbx_struct_oper_list", f"id {columns}"):
+        with suppress(ValueError):
+            matrices[name] = np.array([*numbers, 0, 0, 0, 1], float).reshape(4, 4)
+    assemblies: dict[str, list[Copies]] = {}
+    for name, expression, units in _rows(
+        data, "pdbx_struct_assembly_gen", "assembly_id oper_expression asym_id_list"
+    ):
+        factors = [
+            _operator_names(factor, len(matrices)) for factor in re.findall(r"[^()\s][^()]*", expression)
+        ]
+        operators = [[matrices[n] for n in names] if set(names) <= set(matrices) else [] for names in factors]
+        assemblies.setdefault(name, []).append(Copies(re.findall(r"[^,\s]+", units), operators or [[]]))
+    return assemblies
+
+
+def _operator_names(text: str, most: int) -> list[str]:
+    """As in `1,2,5-9`."""
+    names: list[str] = []
+    for part in re.findall(r"[^,\s]+", text):
+        span = re.fullmatch(r"(\d{1,9})-(\d{1,9})", part)
+        names += map(str, range(int(span[1]), int(span[2]) + 1)[: most + 1]) if span else [part]
+    return names
 
 
 def _rows(data: dict[str, list[str]], category: str, columns: str) -> Iterator[tuple[str, ...]]:
@@ -82,9 +118,8 @@ def _without_unused_rows(text: str, alpha_carbons_only: bool) -> str:
     lines = _ANISOTROPY.sub("", text[header.end() :]).splitlines(keepends=True)
     if alpha_carbons_only:
         lines = [line for line in lines if " CA " in line and len(line.split()) == len(names)]
-        return f"data_x\nloop_\n{header[0]}{''.join(lines)}"
-    if lines and lines[-1].startswith(("ATOM", "HETATM")) and "\n#" in text[: header.start()]:
-        raise ValueError("it is cut short among the atoms")
+        operators = "".join(_ASSEMBLY.findall(text))
+        return f"data_x\n{operators}loop_\n{header[0]}{''.join(lines)}"
     if "_atom_site.pdbx_PDB_model_num" in names and lines and len(lines[0].split()) == len(names):
         column = names.index("_atom_site.pdbx_PDB_model_num")
         first = lines[0].split()[column]

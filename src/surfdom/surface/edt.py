@@ -14,6 +14,7 @@ from surfdom.surface.settings import SurfaceSettings
 MAX_VOXELS = 600e6
 _RADII = {"CA": 1.90, "C": 1.88}
 _ELEMENT_RADII = {"C": 1.96, "N": 1.63, "O": 1.48, "S": 1.78, "P": 1.87, "H": 1.20}
+_ION_RADIUS = 1.4
 _EMPTY_RIM = 2  # voxels, so that no ball touches the grid's wall
 
 
@@ -29,6 +30,7 @@ def edt_surface(chain: Chain, settings: SurfaceSettings) -> tuple[Mesh, float]:
     centres = np.floor((chain.coordinates - origin) * scale + 0.5).astype(int)
     shape = np.ceil((extent + 2 * settings.padding) * scale).astype(int) + 2 * _EMPTY_RIM + 1
     radii = np.array([_RADII.get(name) or _ELEMENT_RADII.get(name[0], 1.80) for name in chain.atom_names])
+    radii[chain.is_ion] = _ION_RADIUS
 
     solid = excluded_solid(tuple(shape), centres, radii * scale, settings.probe_radius * scale, scale)
     mesh = _smoothed(_contour(voxels.without_cavities(solid)))

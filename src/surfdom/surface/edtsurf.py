@@ -1,7 +1,10 @@
 """The solvent-excluded surface from the EDTSurf program, which ignores hydrogens."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
+
+import numpy as np
 
 from surfdom.datatypes.chain import Chain
 from surfdom.datatypes.mesh import Mesh
@@ -20,7 +23,9 @@ def edtsurf_surface(
 ) -> tuple[Mesh, float]:
     """The outer surface of every piece of the chain, and the voxels per Å that were used."""
     heavy = chain.subset(chain.is_heavy)
-    (scratch / "atoms.pdb").write_text(heavy.pdb_text())
+    # It sizes an atom by its name, and would skip mercury as a hydrogen. An oxygen is about an ion's size.
+    named = replace(heavy, atom_names=np.where(heavy.is_ion, "O", heavy.atom_names))
+    (scratch / "atoms.pdb").write_text(named.pdb_text())
     mesh, scale = _run(_OUTER_ONLY, settings, scratch, time_limit_s)
     if count_outside(mesh, heavy.coordinates):
         # For EDTSurf, "outer" is whichever component holds its first triangle. It turns the rest inward.

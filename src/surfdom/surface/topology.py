@@ -7,13 +7,13 @@ from surfdom.datatypes.mesh import Mesh
 
 def is_closed_and_oriented(mesh: Mesh) -> bool:
     """Whether each edge is run through as often in one direction as in the other."""
-    here, there = _edges(mesh)
+    here, there = directed_edges(mesh)
     return np.array_equal(np.sort(here << 32 | there), np.sort(there << 32 | here))
 
 
 def is_closed_manifold(mesh: Mesh) -> bool:
     """Whether each edge joins two faces that agree, and the faces at each vertex form a single fan."""
-    here, there = _edges(mesh)
+    here, there = directed_edges(mesh)
     bits = len(here).bit_length()
     # With an edge's own number in the low bits, one plain sort orders the edges by vertex.
     order = np.sort(here << bits | np.arange(len(here))) & (2**bits - 1)
@@ -42,7 +42,8 @@ def piece_of_each_face(mesh: Mesh) -> np.ndarray:
     return (np.cumsum(np.bincount(roots) > 0) - 1)[roots]
 
 
-def _edges(mesh: Mesh) -> tuple[np.ndarray, np.ndarray]:
+def directed_edges(mesh: Mesh) -> tuple[np.ndarray, np.ndarray]:
+    """Each corner of each face, and the corner before it."""
     return mesh.faces.astype(np.int64).ravel(), np.roll(mesh.faces, 1, axis=1).astype(np.int64).ravel()
 
 

@@ -17,7 +17,7 @@ from surfdom.errors import InputError
 MAX_LINES = 5_000_000
 _LINE_BREAKS = "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
 GZIP_MAGIC = b"\x1f\x8b"
-STRUCTURE_ENDING = re.compile(r"\.(pdb|ent|cif|mmcif)(\.gz)?$", re.IGNORECASE)
+STRUCTURE_ENDING = re.compile(r"\.(pdb\d*|ent|cif|mmcif)(\.gz)?$", re.IGNORECASE)
 
 
 def is_url(text: str) -> bool:
@@ -100,14 +100,20 @@ def file_name(text: str) -> str:
     return re.sub(r"[^A-Za-z0-9_-]|^-", lambda match: f"+{ord(match[0]):x}+", text)
 
 
-def read_uncompressed(path: Path, limit_mb: int) -> bytes:
-    """A file's bytes, unzipped if need be. Raises ValueError, with the cause, if damaged or too large."""
+@contextmanager
+def open_uncompressed(path: Path) -> Iterator[Any]:
+    """Raises ValueError, with the cause, if it is a damaged gzip file."""
     with path.open("rb") as raw:
-        stream = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(GZIP_MAGIC) else raw
         try:
-            content = stream.read(limit_mb * 10**6 + 1)
+            yield gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(GZIP_MAGIC) else raw
         except (EOFError, gzip.BadGzipFile, zlib.error) as error:
             raise ValueError(f"damaged gzip stream ({error})") from None
+
+
+def read_uncompressed(path: Path, limit_mb: int) -> bytes:
+    """A file's bytes, unzipped if need be. Raises ValueError, with the cause, if damaged or too large."""
+    with open_uncompressed(path) as stream:
+        content = stream.read(limit_mb * 10**6 + 1)
     if len(content) > limit_mb * 10**6:
         raise ValueError(f"larger than the limit of {limit_mb} MB uncompressed")
     return content

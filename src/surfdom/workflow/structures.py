@@ -37,7 +37,9 @@ class Structures:
                 if "reason" in record:
                     items[name].append({key: record[key] for key in ("stage", "reason")})
                     continue
-                entries = recipe.add(record["file"], record["sha256"], item.chain, str(item.residues or ""))
+                entries = recipe.add(
+                    record["file"], record["sha256"], item.chain, item.residues, item.assembly
+                )
                 items[name].append(entries)
                 self._about |= dict.fromkeys(entries.values(), (str(item), record))
         return Worklist(items, recipe.tasks)

@@ -18,16 +18,20 @@ def clean_structure(
     max_rebuilt_share: float,
     chain: str | None = None,
     residues: str | None = None,
+    assembly: str | None = None,
+    keep_metals: bool = False,
+    min_plddt: float | None = None,
     sha256: str | None = None,
     time_limit_s: float = TIME_LIMIT_S,
 ) -> None:
-    """Cut out one chain or domain, and rebuild its missing heavy atoms.
+    """Cut out chains or a domain, and rebuild its missing heavy atoms.
 
     --sha256 is what the uncompressed file must be.
     """
-    source = {"file": str(file), "chain": chain, "residues": residues, "sha256": sha256}
+    source = {"file": str(file), "chain": chain, "residues": residues, "assembly": assembly, "sha256": sha256}
     print(file, chain or "", residues or "")
-    _run("cleaned", {"max_rebuilt_share": max_rebuilt_share}, [], out, None, time_limit_s, source)
+    settings = {"max_rebuilt_share": max_rebuilt_share, "keep_metals": keep_metals, "min_plddt": min_plddt}
+    _run("cleaned", settings, [], out, None, time_limit_s, source)
     finish("clean")
 
 
