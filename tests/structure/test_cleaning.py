@@ -39,6 +39,7 @@ def two_types(line):
 WATER = put(put(put(shifted(LINES[0], 9), 0, "HETATM"), 12, " O   HOH"), 22, " 301")
 SAME_ATOMS = {
     "crlf": text_of(LINES).replace("\n", "\r\n"),
+    "cr and no-break spaces": text_of(LINES).replace("\n", "\r").replace(" CA ", " CA\xa0"),
     "no element column": [line[:66] for line in LINES],
     "legacy columns": [put(line, 72, "1ZAA 123") for line in LINES],
     "blank chain": [put(line, 21, " ") for line in LINES],

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,13 +15,12 @@ from surfdom.datatypes.chain import Chain
 from surfdom.datatypes.mesh import Mesh
 from surfdom.datatypes.residues import tidy_ranges
 from surfdom.errors import InputError, StructureError
-from surfdom.methods.descriptions import MeshSource
+from surfdom.methods.descriptions import FOREIGN, MeshSource
 from surfdom.preparation.prepared import Prepared
 from surfdom.preparation.recipe import Recipe
 from surfdom.preparation.stages import STAGES, require_programs, stage_settings
 from surfdom.preparation.tasks import Task, Worker
 from surfdom.structure.read import read_content
-from surfdom.surface.accepting import usable_surface
 from surfdom.system.files import short_digest
 
 
@@ -53,6 +52,7 @@ def settings_for(inputs: Sequence[Input], track: str, given: Mapping[str, Any]) 
 class Surfaces:
     config: Mapping[str, Any]
     cache: Path
+    _listed: dict[Path, set[str]] = field(default_factory=dict)
 
     @cached_property
     def _recipe(self) -> Recipe:
@@ -61,7 +61,16 @@ class Surfaces:
 
     def source(self, item: Input) -> MeshSource:
         if not item.is_structure:
-            return MeshSource.file(item.file, is_ours=False)
+            source = MeshSource.file(item.file, is_ours=False)
+            # A mesh that a manifest lists has been checked, and is used just as a build uses it.
+            checksum, folder = source.digest.removeprefix(FOREIGN), _dataset_of(item.file)
+            if folder and folder not in self._listed:
+                self._listed[folder] = set((stored_manifest(folder) or {}).get("files", {}).values())
+            return (
+                MeshSource.file(item.file, digest=checksum)
+                if folder and checksum in self._listed[folder]
+                else source
+            )
         preparation = self._preparation(item)
         digest = short_digest([[Path(entry).name for entry in preparation.tasks], code_digest(__name__)])
         return MeshSource(item.name, digest, preparation.mesh, cpu_s=2.0)
@@ -98,7 +107,7 @@ class _Preparation:
             raise InputError(f"{self.name}: {error.reason}") from None
 
     def mesh(self) -> Mesh:
-        return usable_surface(self.prepared().mesh, self.name)
+        return self.prepared().mesh
 
 
 def _dataset_of(file: Path) -> Path | None:

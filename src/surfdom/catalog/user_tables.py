@@ -89,7 +89,7 @@ def _entry(text: str) -> str:
 
 
 def _label(text: str) -> str:
-    if ";" in text or not text.isprintable():
+    if ";" in text or any(unicodedata.category(letter) in ("Cc", "Zl", "Zp") for letter in text):
         raise ValueError
     return family_label(text)
 
@@ -112,16 +112,21 @@ def _ranges(text: str) -> str:
 
 
 def _assembly(text: str) -> str:
-    text = re.sub(r"[.,]00?$", "", text)
+    text = _whole_number(text)
     if text and not text.isalnum():
         raise ValueError
     return text
 
 
 def _residue(text: str) -> str:
-    text = re.sub(r"[.,]00?$", "", unicodedata.normalize("NFKC", text).replace("−", "-"))
-    if re.fullmatch(r"-?\d(\.\d+)?E\+0\d", text) and float(text).is_integer():
-        text = str(int(float(text)))
+    text = _whole_number(text)
     if text and not is_residue_number(text):
         raise ValueError
     return text if text.startswith("seq") else text.upper()
+
+
+def _whole_number(text: str) -> str:
+    """As it was before a spreadsheet formatted it. Other text stays."""
+    text = re.sub(r"[.,]00?$", "", unicodedata.normalize("NFKC", text).replace("−", "-"))
+    is_scientific = re.fullmatch(r"-?\d(\.\d+)?E\+0\d", text) and float(text).is_integer()
+    return str(int(float(text))) if is_scientific else text

@@ -73,6 +73,8 @@ def _by_trimesh(content: bytes, kind: str) -> Arrays:
     from trimesh.exchange import obj, stl
     from trimesh.exchange.ply import load_ply
 
+    if content.isascii():
+        content = content.replace(b"\r", b"\n" * (b"\n" not in content))
     counts = ply.declared_counts(content) if kind == "ply" else {}
     if sum(counts.values()) > len(content):
         raise ValueError(f"cut short: its header claims {max(counts.values()):,} elements")
@@ -85,6 +87,8 @@ def _by_trimesh(content: bytes, kind: str) -> Arrays:
         else:
             loaded = (obj.load_obj if kind == "obj" else stl.load_stl)(io.BytesIO(content))
         pieces = list(loaded["geometry"].values()) if "geometry" in loaded else [loaded]
+        if not pieces:
+            return np.empty((0, 3)), np.empty((0, 3)), None
         vertices = [np.asarray(piece["vertices"], float) for piece in pieces]
         starts = np.cumsum([0, *map(len, vertices)])
         faces = [_fans(piece.get("faces", [])) + start for piece, start in zip(pieces, starts, strict=False)]

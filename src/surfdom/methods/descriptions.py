@@ -17,6 +17,8 @@ from surfdom.methods.base import Description, Method
 from surfdom.surface.accepting import read_surface
 from surfdom.system.files import check_size, sha256
 
+FOREIGN = "mended "  # begins the digest of a mesh that is checked and mended as it is read
+
 
 @dataclass(frozen=True)
 class MeshSource:
@@ -30,12 +32,9 @@ class MeshSource:
 
     @classmethod
     def file(cls, path: Path, is_ours: bool = True, digest: str | None = None) -> "MeshSource":
+        digest = FOREIGN * (not is_ours) + (digest or "".join(map(_checksum, mesh_files(path))))
         # Workers outlive a call and keep the directory in which they started, so they get that too.
-        return cls(
-            str(path),
-            digest or "".join(map(_checksum, mesh_files(path))),
-            partial(_read, path, Path.cwd(), is_ours),
-        )
+        return cls(str(path), digest, partial(_read, path, Path.cwd(), is_ours))
 
 
 @dataclass(frozen=True)

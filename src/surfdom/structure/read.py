@@ -31,7 +31,7 @@ def read_content(path: Path) -> bytes:
     try:
         return read_uncompressed(path, MAX_TEXT_MB)
     except ValueError as error:
-        raise StructureError("read", str(error)) from None
+        raise StructureError("read", " ".join(str(error).split())[:300]) from None
 
 
 def parse_entry(content: bytes, alpha_carbons_only: bool = False) -> Entry:
@@ -40,6 +40,7 @@ def parse_entry(content: bytes, alpha_carbons_only: bool = False) -> Entry:
 
     try:
         text = check_lines(content.decode("utf-8-sig", errors="replace")).replace("\r\n", "\n")
+        text = text.replace("\r", "\n").replace("\xa0", " ")
         block = re.search(r"^data_", text[:100_000], re.MULTILINE | re.IGNORECASE)
         if block:
             entry = parse_mmcif("data_" + text[block.end() :], alpha_carbons_only)
@@ -52,4 +53,4 @@ def parse_entry(content: bytes, alpha_carbons_only: bool = False) -> Entry:
                 raise ValueError(f"damaged: atom {atom.name} of residue {atom.label} has no finite occupancy")
         return entry
     except ValueError as error:
-        raise StructureError("read", str(error)) from None
+        raise StructureError("read", " ".join(str(error).split())[:300]) from None

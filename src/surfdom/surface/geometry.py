@@ -17,7 +17,8 @@ def outer_pieces(mesh: Mesh) -> Mesh:
     """The pieces that lie inside no other, turned outward. A speck that slips between the rays is dropped."""
     piece_of_face = piece_of_each_face(mesh)
     volumes = np.bincount(piece_of_face, mesh.face_volumes)
-    outward = Mesh(mesh.vertices, np.where(volumes[piece_of_face, None] < 0, mesh.faces[:, ::-1], mesh.faces))
+    faces = np.where(volumes[piece_of_face, None] < 0, mesh.faces[:, ::-1], mesh.faces)
+    outward = Mesh(mesh.vertices, faces, mesh.potential)
     crossings = rays.cast(outward.vertices, outward.faces)
     exits = np.flatnonzero(crossings.leaves > 0)
     in_open = exits[crossings.depths(crossings.rays[exits], crossings.z[exits]) == 0]
