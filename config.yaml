@@ -37,6 +37,10 @@ composites:
   - {name: SH3-like, of: [SH3, SH3_2]}
   - {name: PDZ-like, of: [PDZ, PDZ_6]}
 
+collection:
+  unit: chain # chain | domain
+  max_identity: null # thins it, such as at 0.9
+
 queries:
   source: paper # paper (resources/shrec2021/queries.tsv, its Table A.6) | best | table
   per_family: 1
@@ -64,6 +68,7 @@ time_limit_s: 3600 # for each external program
 
 # For the networks that learn from labels: small, well-sampled domains outside the benchmark's families.
 training:
+  table: null # a list of domains in place of the families, such as "{resources}/scope/training.tsv"
   per_family: 30
   families:
     - PF00014 # Kunitz_BPTI
@@ -82,6 +87,10 @@ training:
     - PF00397 # WW
     - PF00505 # HMG_box
     - PF01187 # MIF
+
+# For the target `learning`.
+learning: {vertices: 3000}
+splits: {by: sequence, max_identity: 0.3, validation: 0.1, test: 0.1} # by: sequence | family
 
 tracks: [shape, electro]
 methods: [volume, 3dzd, 3dzd-net, proteinnet, appfd, pwksm, dgcnn, fit, tmalign]

@@ -21,6 +21,7 @@ dependencies:
       - pandas==3.1.2
       - pdb2pqr==3.8.0
       - propka==3.5.1
+      - pyopal==0.7.3
       - pyyaml==6.0.5
       - requests==2.34.2
       - rich==15.0.0

@@ -15,3 +15,4 @@ families:
 composites:
   - {name: SH3-like, of: [SH3, SH3_2]}
   - {name: PDZ-like, of: [PDZ, PDZ_6]}
+training: {table: "{resources}/scope/training.tsv"}

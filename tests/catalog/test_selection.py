@@ -209,3 +209,23 @@ def test_the_shipped_corpus_is_the_one_that_was_scored(corpus):
         plan_benchmark(load_config(c))[0] for c in (read_config(RESOURCES / "corpus/config.yaml"), corpus)
     )
     assert ours.items == theirs.items
+
+
+def test_each_domain_may_be_an_item(configured):
+    plan, _ = plan_benchmark(configured(collection={"unit": "domain"}))
+    items = [(str(item), item.classes) for item in plan.items if item.role == "collection"]
+    assert items == [("2aaa B 1-50", "one"), ("3aaa A -3-46A", "one"), ("4e68 A 60-90", "two")]
+
+
+def test_a_training_table_loses_the_folds_that_are_scored(tmp_path):
+    (tmp_path / "t.csv").write_text("pdb_id,label\n1abc,a.100.1.1\n")
+    settings = {
+        "catalog": {"table": str(tmp_path / "t.csv")},
+        "training": {"table": "{resources}/scope/training.tsv"},
+    }
+    plan, _ = plan_training(load_config(settings))
+    assert len(plan.items) + len(plan.dropped["reason"]) == 1863
+    assert (
+        len({item.fold for item in plan.items} - {"a.100"}) == len({item.fold for item in plan.items}) == 451
+    )
+    assert len(plan_training(load_config(read_config(RESOURCES / "shrec2021/frozen.yaml")))[0].classes) == 642

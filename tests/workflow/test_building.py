@@ -7,11 +7,12 @@ import numpy as np
 import pytest
 from running import LABELS, checksums, configure, documented, failure, project, steps, surfdom
 from server import serving
-from structures import atom_lines, number, shifted, text_of
+from structures import atom_lines, demo_file, number, shifted, text_of
 
 from surfdom.api import load_dataset
 from surfdom.electrostatics.multivalue import MULTIVALUE
 from surfdom.formats.tables import read_tsv
+from surfdom.methods.registry import METHODS
 from surfdom.surface.edtsurf import EDTSURF
 from surfdom.system.install import RESOURCES
 
@@ -197,3 +198,37 @@ def test_complexes_assemblies_and_ranges_in_a_table_and_its_lock(tmp_path):
     surfdom("build", "datasets", cwd=configure(tmp_path / "again", **lock))
     assert checksums(tmp_path / "again/results/datasets/shape") == checksums(dataset.folder / "shape")
     assert load_dataset(tmp_path / "again").manifest["settings"]["structures"]["keep_metals"] is True
+
+
+def test_a_thinned_collection_a_training_table_and_one_lock_for_both(tmp_path, require):
+    require(METHODS["3dzd-net"].is_installed, "PyTorch")
+    project(
+        tmp_path,
+        [("1zaa", "B", "a"), ("1ard", "D", "a"), ("1ext", "A", "b")],
+        collection={"max_identity": 0.3},
+        training={"table": "training.csv"},
+        methods=["3dzd-net"],
+    )
+    rows = [
+        "1ext,,x,one",
+        "1sp1,,y,one",
+        "1adz,5-30,u,two",
+        "1lfm,1-20,v,three",
+        "1hj8,16-40,w,four",
+        "1ppf,16-40,w,four",
+    ]
+    (tmp_path / "training.csv").write_text("pdb_id,ranges,label,fold\n" + "\n".join(rows))
+    for entry in (row[:4] for row in rows):
+        shutil.copy(demo_file(entry), tmp_path / f"my structures/{entry}.pdb.gz")
+    (tmp_path / "sources.yaml").write_text(f"structures: {{sources: [{tmp_path}/my structures]}}")
+    surfdom("build", "datasets", "--configfile", "config.yaml", "sources.yaml", cwd=tmp_path)
+    dataset, training = load_dataset(tmp_path), load_dataset(tmp_path / "results/training")
+    assert (len(dataset.collection), dataset.excluded["reason"][0][:10]) == (2, "redundant:")
+    assert sorted(training.excluded["pdb_id"]) == ["1ext", "1sp1"]
+
+    lock = {"source": "lock", "table": str(dataset.folder / "lock.tsv")}
+    again = configure(tmp_path / "again", catalog=lock, methods=["3dzd-net"])
+    shutil.copytree(tmp_path / "cache", again / "cache")
+    surfdom("build", "datasets", "--configfile", "config.yaml", "../sources.yaml", cwd=again)
+    for name in ("datasets/shape", "training/shape", "datasets/structures"):
+        assert checksums(again / "results" / name) == checksums(tmp_path / "results" / name)

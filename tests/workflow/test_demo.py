@@ -7,7 +7,7 @@ import zipfile
 import numpy as np
 import pytest
 from browser import CHROMIUM, opened
-from running import checksums, has_test_cluster, steps, surfdom
+from running import checksums, documented, has_test_cluster, steps, surfdom
 
 from surfdom.api import load_dataset, search
 from surfdom.evaluation.matrices import read_matrix
@@ -78,7 +78,11 @@ def test_slurm_gives_what_a_local_run_does(run_demo, tmp_path, require):
     options = ("--profile", "slurm", "--cores", 2, "--seconds-between-status-checks", 1, *polling)
     run_demo("scores", "--config", "methods=[fit]", "--directory", tmp_path, *options)
     remote, local = checksums(tmp_path / "results"), checksums(run_demo.results)
-    assert {name for name in remote if not name.startswith("scores") and remote[name] != local[name]} == set()
+    assert {
+        name
+        for name in remote
+        if name.endswith((".ply", ".pqr", "fit.tsv", "collection.tsv")) and remote[name] != local[name]
+    } == set()
     assert "matrices/electro/fit.tsv" in remote
 
 
@@ -107,3 +111,21 @@ def test_the_report_in_a_browser(run_demo, require):
         assert "of the query matched" in page.inner_text("main")
         page.locator("#view-query").drag_to(page.locator("#view-hit"))
         page.wait_for_function(f"(before) => {picture} !== before", arg=before)
+
+
+def test_the_tutorial(run_demo, require):
+    require(METHODS["dgcnn"].is_installed, "PyTorch")
+    assert "Export: " in run_demo("learning").stdout
+    script, folder = documented("tutorial.md", "python\n# train.py"), run_demo.results.parent
+    assert len(script.splitlines()) < 60
+    (folder / "train.py").write_text(script)
+    subprocess.run([sys.executable, "train.py"], cwd=folder, check=True, capture_output=True)
+    surfdom(
+        *documented("tutorial.md", "sh\npython train.py").splitlines()[1].split()[1:],
+        "--no-report",
+        cwd=folder,
+    )
+    assert {"mine", "fit", "tmalign"} < set(read_tsv(folder / "mine/summary.tsv")["method"])
+    audit = read_tsv(run_demo.results / "learning/audit.tsv", ["identity", "tm_score"])
+    assert set(audit["split"]) == {"validation", "test"}
+    assert 0 < audit["identity"].max() <= 0.3

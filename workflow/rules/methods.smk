@@ -1,4 +1,4 @@
-describing, learning, comparing = needs.describing(build), needs.learning(build), needs.comparing(build)
+describing, training, comparing = needs.describing(build), needs.learning(build), needs.comparing(build)
 
 
 rule describe_surfaces:
@@ -43,10 +43,10 @@ rule learn_model:
         entrant=build.pattern("method", "control"),
     conda:
         "../../envs/surfdom.yaml"
-    threads: learning.threads
+    threads: training.threads
     resources:
-        mem_mb=learning.mb,
-        runtime=learning.minutes,
+        mem_mb=training.mb,
+        runtime=training.minutes,
     params:
         title=arguments.title,
         method=arguments.method,

@@ -59,6 +59,12 @@ properties:
       properties:
         name: {$ref: "#/$defs/name"}
         of: {$ref: "#/$defs/names", minItems: 1}
+  collection:
+    type: object
+    additionalProperties: false
+    properties:
+      unit: {enum: [chain, domain], description: "An item is a whole chain, or each domain cut from it"}
+      max_identity: {type: [number, "null"], exclusiveMinimum: 0, maximum: 100, description: No two items are more identical}
   queries:
     type: object
     additionalProperties: false
@@ -98,7 +104,21 @@ properties:
     additionalProperties: false
     properties:
       families: {$ref: "#/$defs/names", description: Pfam accessions outside the benchmark for the networks that need labels}
+      table: {type: [string, "null"], description: "A table of domains to train on, in place of the families"}
       per_family: {type: integer, minimum: 1, description: The most proteins taken from each}
+  learning:
+    type: object
+    additionalProperties: false
+    properties:
+      vertices: {type: integer, minimum: 100, maximum: 100000, description: For each exported mesh}
+  splits:
+    type: object
+    additionalProperties: false
+    properties:
+      by: {enum: [sequence, family], description: "Whole sequence clusters, or whole classes too"}
+      max_identity: {type: number, exclusiveMinimum: 0, maximum: 100, description: Between two splits}
+      validation: {$ref: "#/$defs/share", description: The share of the items to aim at}
+      test: {$ref: "#/$defs/share", description: Likewise}
   tracks: {$ref: "#/$defs/tracks", description: "`shape`, `electro` or both"}
   methods: {$ref: "#/$defs/names", description: The built-in methods and references to score}
   method_options:

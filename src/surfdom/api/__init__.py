@@ -11,9 +11,11 @@ if TYPE_CHECKING:
     from surfdom.dataset.layout import load_dataset
     from surfdom.datatypes.mesh import Mesh
     from surfdom.errors import SurfdomError
+    from surfdom.learning.loading import SurfaceDataset
 
 __all__ = [
     "Mesh",
+    "SurfaceDataset",
     "SurfdomError",
     "compare",
     "load_dataset",
@@ -26,6 +28,7 @@ __all__ = [
 # Imported on first use, so that preparing a structure does not wait for Numba and pandas.
 _HOMES = {
     "Mesh": "datatypes.mesh",
+    "SurfaceDataset": "learning.loading",
     "SurfdomError": "errors",
     "load_dataset": "dataset.layout",
     "prepare": "api.preparing",

@@ -36,7 +36,7 @@ def learn(runner: Runner, index: Path, folder: Path, labelled: Dataset | None) -
     descriptions = _listed(runner, index, "collection")[1]
     if labelled is None:
         return runner.learn(descriptions, folder)
-    labels = [labelled.classes.index(classes[0]) for classes in labelled.labels]
+    labels = pd.factorize(pd.Series([classes[0] for classes in labelled.labels]), sort=True)[0].tolist()
     table = labelled.collection
     proteins = pd.factorize(table["uniprot"].where(table["uniprot"] != "", table["pdb_id"]))[0].tolist()
     return runner.learn(descriptions, folder, labels, proteins)

@@ -9,6 +9,7 @@ from surfdom.dataset.layout import Dataset
 from surfdom.errors import InputError
 from surfdom.evaluation import scores
 from surfdom.evaluation.blind import blind_ids
+from surfdom.evaluation.embeddings import embedding_matrix
 from surfdom.evaluation.matrices import read_matrix
 from surfdom.evaluation.scores import Scores, Submission, looks_reversed
 from surfdom.evaluation.truth import Truth
@@ -32,8 +33,15 @@ def read_submission(
     is_similarity: bool,
     rows: str | None,
     key: Path | None,
+    metric: str | None = None,
 ) -> Submission:
-    matrix = read_matrix(file, *(dataset.ids if key is None else blind_ids(dataset, key)), rows)
+    """With a `metric`, the file holds embeddings."""
+    ids = dataset.ids if key is None else blind_ids(dataset, key)
+    if metric and (is_similarity or rows):
+        raise InputError("--similarity and --rows are for a matrix, not for embeddings")
+    if not metric and file.suffix.lower() == ".npz":
+        raise InputError(f"{file}: to score embeddings, add --embeddings cosine or --embeddings euclidean")
+    matrix = embedding_matrix(file, metric, *ids) if metric else read_matrix(file, *ids, rows)
     name = name or (file.name if file.stem == "chance" else file.stem)
     return Submission(name, track, "matrix", -matrix if is_similarity else matrix)
 

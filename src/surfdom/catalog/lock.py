@@ -18,9 +18,18 @@ _OPTIONAL = ["ranges", "assembly"]
 COLUMNS = [*_ITEM, "resolution", *_LOCKED]
 
 
-def write_lock(path: Path, items: pd.DataFrame, settings: dict[str, Any], plan: Plan) -> None:
-    """What holds for the whole build stands once, as JSON in the first row's last cell."""
+def write_lock(
+    path: Path, items: pd.DataFrame, settings: dict[str, Any], plan: Plan, training: Path | None
+) -> None:
+    """What holds for the whole build stands once, as JSON in the first row's last cell.
+
+    The rows of `training`, the training set's own lock table, follow under the role `training`.
+    """
     build = {"settings": settings, "classes": plan.classes, "composites": plan.composites}
+    if training is not None:
+        rows, theirs = _read(training)
+        build["training_classes"] = theirs["classes"]
+        items = pd.concat([items, rows.assign(role="training", resolution=pd.to_numeric(rows["resolution"]))])
     write_tsv(path, items[COLUMNS + _OPTIONAL].assign(build=[json.dumps(build)] + [""] * (len(items) - 1)))
 
 
@@ -28,8 +37,15 @@ def locked_settings(path: Path) -> dict[str, Any]:
     return _read(path)[1]["settings"]
 
 
-def locked_plan(path: Path) -> Plan:
+def has_training_set(path: Path) -> bool:
+    return "training" in set(_read(path)[0]["role"])
+
+
+def locked_plan(path: Path, is_training: bool = False) -> Plan:
     table, build = _read(path)
+    table = table[(table["role"] == "training") == is_training].replace({"role": {"training": "collection"}})
+    if is_training:
+        build = {"classes": build["training_classes"], "composites": {}}
     items = []
     for line, row in table.iterrows():
         try:
@@ -55,6 +71,7 @@ def _read(path: Path) -> tuple[pd.DataFrame, dict[str, Any]]:
     table = read_user_table(path, [(name,) for name in (*COLUMNS, "build")])
     try:
         build = json.loads(table["build"].max())
-        return table, {key: dict(build[key]) for key in ("settings", "classes", "composites")}
+        parts = {key: dict(build[key]) for key in ("settings", "classes", "composites")}
+        return table, parts | {"training_classes": dict(build.get("training_classes", {}))}
     except (ValueError, KeyError, TypeError):
         raise InputError(f"{path}: the column 'build' has lost the build's settings") from None

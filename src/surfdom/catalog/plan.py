@@ -20,6 +20,7 @@ class Item:
     end: str = ""
     ranges: str = ""  # in place of start and end, where there are several
     assembly: str = ""
+    fold: str = ""  # of a training domain
     uniprot: str = ""
     method: str = ""
     resolution: float | None = None

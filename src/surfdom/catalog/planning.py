@@ -25,8 +25,7 @@ def plan_benchmark(config: Config) -> tuple[Plan, pd.DataFrame]:
     """The plan, and the catalog rows that were selected for it."""
     if config["catalog"]["source"] == "lock":
         plan = locked_plan(Path(config["catalog"]["files"][0]))
-        chains = [vars(item) for item in plan.items if item.role == "collection"]
-        return plan, pd.DataFrame(chains)[["classes", "uniprot", *CHAIN, "resolution"]]
+        return plan, _listed(plan)
     rows, families = _read_catalog(config, [])
     selection = _select(config, rows, families, "families")
     composites = {composite["name"]: composite["of"] for composite in config["composites"]}
@@ -34,13 +33,19 @@ def plan_benchmark(config: Config) -> tuple[Plan, pd.DataFrame]:
         if name in families or not set(members) <= set(families):
             raise InputError(f"composites: {name} must have a name of its own, and only families as members")
     items = _items("queries", _queries(config, rows, selection, families))
-    items += _items("collection", merge_chains(selection, families))
+    items += _items("collection", merge_chains(selection, families, config["collection"]["unit"]))
     plan = _plan(config, items, families, selection, int(rows["pfam"].isin(_accessions(families)).sum()))
-    return replace(plan, composites=composites), selection.chosen.drop(columns="file")
+    return replace(plan, composites=composites), selection.chosen.drop(columns=["fold", "file"])
 
 
 def plan_training(config: Config) -> tuple[Plan, pd.DataFrame]:
     """Like the benchmark, but without queries and without any of the benchmark's proteins."""
+    if config["catalog"]["source"] == "lock":
+        plan = locked_plan(Path(config["catalog"]["files"][0]), is_training=True)
+        return plan, _listed(plan)
+    if config["training"]["table"]:
+        plan = _listed_training(Path(config["training"]["table"]), plan_benchmark(config)[0])
+        return plan, _listed(plan)
     accessions = config["training"]["families"]
     rows, benchmark = _read_catalog(config, accessions)
     in_benchmark = rows["pfam"].isin(_accessions(benchmark))
@@ -66,8 +71,39 @@ def plan_training(config: Config) -> tuple[Plan, pd.DataFrame]:
     )
     items = _items("collection", merge_chains(selection, families))
     return _plan(config, items, families, selection, int(in_training.sum())), selection.chosen.drop(
-        columns="file"
+        columns=["fold", "file"]
     )
+
+
+def _listed_training(table: Path, benchmark: Plan) -> Plan:
+    """Each row is a domain. A fold goes whole if the benchmark has one of its labels or proteins."""
+    rows = read_user_rows(table).drop_duplicates([*CHAIN, "start", "end", "ranges"])
+    rows["fold"] = rows["fold"].where(rows["fold"] != "", rows["pfam"])
+    scored = [label for name, members in benchmark.classes.items() for label in (name, *members)]
+    # SCOPe's and CATH's labels begin with their fold's.
+    lineages = {label.rsplit(".", cut)[0] for label in scored for cut in range(label.count(".") + 1)}
+    proteins = {accession for item in benchmark.items for accession in item.uniprot.split(";")} - {""}
+    is_scored = rows["fold"].isin(lineages) | rows["pfam"].isin(lineages) | rows["uniprot"].isin(proteins)
+    is_dropped = rows["fold"].isin(rows["fold"][is_scored])
+    kept = rows[~is_dropped]
+    if kept["pfam"].nunique() < 2:
+        raise InputError(
+            f"{table}: fewer than two classes are left to train on, outside the folds that are scored"
+        )
+    dropped = rows[is_dropped].assign(stage="selection", reason="its fold is among those that are scored")
+    return Plan(
+        _items("collection", kept.assign(classes=kept["pfam"])),
+        {label: [label] for label in kept["pfam"]},
+        {},
+        {name: dropped[name].tolist() for name in ("pdb_id", "chain", "stage", "reason")},
+        {"rows of the table": len(rows), "outside the scored folds": len(kept)},
+        {"source": "table", "files": {table.name: sha256(table)}},
+    )
+
+
+def _listed(plan: Plan) -> pd.DataFrame:
+    chains = [vars(item) for item in plan.items if item.role == "collection"]
+    return pd.DataFrame(chains)[["classes", "uniprot", "pdb_id", "chain", "resolution"]]
 
 
 def _read_catalog(config: Config, training: Sequence[str]) -> tuple[pd.DataFrame, Families]:

@@ -19,6 +19,7 @@ COLUMNS = [
     "end",
     "ranges",
     "assembly",
+    "fold",
     "file",
 ]
 MAX_TABLE_MB = 1000

@@ -63,15 +63,22 @@ def check_families_found(selection: Selection, families: Mapping[str, Sequence[s
                 raise InputError(f"{key}: the catalog has no usable row for the family {which}")
 
 
-def merge_chains(selection: Selection, families: Mapping[str, Sequence[str]]) -> pd.DataFrame:
-    """One row per chosen chain, labelled with every family that the chain carries."""
+def merge_chains(
+    selection: Selection, families: Mapping[str, Sequence[str]], unit: str = "chain"
+) -> pd.DataFrame:
+    """One row per chosen chain, labelled with every family that the chain carries.
+
+    With the unit `domain`, one row for each copy of a family on the chain that was chosen for that family.
+    """
     carried = selection.candidates[_chain_index(selection.candidates).isin(_chain_index(selection.chosen))]
+    if unit == "domain":
+        carried = carried.merge(selection.chosen[[*CHAIN, "pfam"]].drop_duplicates())
 
     def classes(accessions: pd.Series) -> str:
         present = set(accessions)
         return ";".join(name for name, members in families.items() if present.intersection(members))
 
-    return carried.groupby(CHAIN, as_index=False).agg(
+    return carried.groupby(CHAIN + ["start", "end", "ranges"] * (unit == "domain"), as_index=False).agg(
         classes=("pfam", classes),
         uniprot=("uniprot", lambda accessions: ";".join(sorted(set(accessions) - {""}))),
         method=("method", "first"),

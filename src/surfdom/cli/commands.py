@@ -34,6 +34,17 @@ class Rows(StrEnum):
     collection = "collection"
 
 
+class Metric(StrEnum):
+    cosine = "cosine"
+    euclidean = "euclidean"
+
+
+class Split(StrEnum):
+    train = "train"
+    validation = "validation"
+    test = "test"
+
+
 class Scheduler(StrEnum):
     pbs = "pbs"
     sge = "sge"
@@ -78,7 +89,7 @@ def demo(context: typer.Context) -> None:
 def build(context: typer.Context) -> None:
     """Run the workflow: by default, the paper's benchmark.
 
-    The targets are catalog, fetch, datasets, scores and all. Useful options are --configfile FILE,
+    The targets are catalog, fetch, datasets, learning, scores and all. Useful options are --configfile FILE,
     --directory DIR, --cores N, --profile slurm, --dry-run, and --full-log for all that Snakemake says.
     """
     from surfdom.cli.snakemake import run_workflow
@@ -202,7 +213,7 @@ def search(
 
 @app.command()
 def score(
-    matrix: Annotated[Path, Argument(help="Text, NumPy .npy, or headerless float32.")],
+    matrix: Annotated[Path, Argument(help="Text, NumPy .npy or .npz, or headerless float32.")],
     dataset: Annotated[Path, Option(help="A built dataset, such as results/datasets.")],
     out: Annotated[Path, Option(help="The folder for the tables, the figures and report.html.")],
     name: Annotated[str | None, Option(help="The method's name.", show_default="the file's")] = None,
@@ -210,11 +221,22 @@ def score(
     similarity: Annotated[bool, Option("--similarity", help="Higher values are more alike.")] = False,
     rows: Annotated[Rows | None, Option(help="What the rows are, for a square matrix without ids.")] = None,
     key: Annotated[Path | None, Option(help="The key of the blind archive that the matrix is on.")] = None,
+    embeddings: Annotated[
+        Metric | None, Option(help="The file is an .npz of vectors, to compare so.")
+    ] = None,
+    baselines: Annotated[
+        Path | None, Option(help="A build's results, whose methods join the tables.")
+    ] = None,
+    split: Annotated[Split | None, Option(help="Rank only the items of this split.")] = None,
+    export: Annotated[
+        Path | None, Option(help="The export with that split.", show_default="the build's")
+    ] = None,
     seed: Annotated[int, Option(min=0, help="For intervals and p-values.")] = 0,
     report: Annotated[bool, Option(help="The report takes longer than the tables.")] = True,
 ) -> None:
     """Score anyone's matrix against a dataset's labels."""
     limit_threads(1)
+    from surfdom.api import leaderboard
     from surfdom.api.scoring import read_submission, reversal_hints
     from surfdom.dataset import results
     from surfdom.dataset.guarding import check_outputs
@@ -227,7 +249,10 @@ def score(
     page = [results.REPORT, results.SIMILARITIES, *results.FIGURES] if report else []
     names = [*(f"{table}.tsv" for table in results.SCORE_TABLES), *page]
     check_outputs([out / file for file in names], [matrix, key])
-    submissions = [read_submission(matrix, labelled, name, track.value, similarity, rows, key)]
+    submissions = [read_submission(matrix, labelled, name, track.value, similarity, rows, key, embeddings)]
+    submissions += leaderboard.baselines(baselines, labelled, submissions[0]) if baselines else []
+    if split is not None:
+        labelled, submissions = leaderboard.on_split(labelled, submissions, split.value, export)
     truth = Truth.of(labelled)
     result, hints = scores.score(truth, submissions, seed), reversal_hints(truth, submissions)
     result.save(out)
@@ -293,6 +318,45 @@ def cla(dataset: DatasetFolder, out: Annotated[Path, Option(help="The folder to 
     from surfdom.evaluation.princeton import write_cla
 
     print(*write_cla(load_dataset(dataset), out), sep="\n")
+
+
+@export.command()
+def learning(
+    dataset: DatasetFolder,
+    out: Annotated[Path, Option(help="The folder to write to.")],
+    vertices: Annotated[int | None, Option(help="For each mesh.", show_default="3000")] = None,
+    split_by: Annotated[str | None, Option(help="sequence, or family to hold out whole classes.")] = None,
+    max_identity: Annotated[float | None, Option(help="Between two splits.", show_default="0.3")] = None,
+    seed: Annotated[int | None, Option(help="For the splits.", show_default="the dataset's")] = None,
+    threads: Annotated[int, Option(min=1, show_default="all cores")] = _CORES,
+    configfile: Annotated[
+        list[Path] | None, Option(help="For `learning` and `splits`. May be repeated.")
+    ] = None,
+) -> None:
+    """Write small meshes with features, labels and splits, to train on."""
+    limit_threads(1)
+    from surfdom.cli.searching import progress_bars
+    from surfdom.config.layers import merged, preparation_settings, user_settings
+    from surfdom.dataset.layout import load_dataset
+    from surfdom.learning.export import export_learning
+    from surfdom.learning.splits import SplitSettings
+    from surfdom.report.text import export_lines
+
+    def given(**values: object) -> dict[str, object]:
+        return {key: value for key, value in values.items() if value is not None}
+
+    labelled = load_dataset(dataset)
+    options = given(
+        seed=seed, learning=given(vertices=vertices), splits=given(by=split_by, max_identity=max_identity)
+    )
+    built_with = given(seed=labelled.manifest["settings"].get("seed"))
+    config = preparation_settings([], merged([built_with, user_settings(configfile or [], options)]))
+    with progress_bars() as progress:
+        budget, settings = int(config["learning"]["vertices"]), SplitSettings(**config["splits"])
+        record = export_learning(
+            labelled, out, budget, settings, int(config["seed"]), threads, None, progress
+        )
+    print(*export_lines(out, record), sep="\n")
 
 
 @export.command()

@@ -38,12 +38,13 @@ def _load(user: Config, bases: list[Path]) -> Config:
     config = merged([defaults, user])
     check_schema(config)
     if config["catalog"]["source"] == "lock":
-        from surfdom.catalog.lock import locked_settings
+        from surfdom.catalog.lock import has_training_set, locked_settings
 
         table = _existing("catalog.table", config["catalog"]["table"], bases)
         _check_not_rewritten(table, Path("results/datasets/lock.tsv"))
         config = merged([defaults, locked_settings(Path(table)), user])
         check_schema(config)
+        config["training"]["table"] = table if has_training_set(Path(table)) else None
     _settle_sources(config, user, defaults)
     _settle_paths(config, bases)
     _settle_families(config, user)
@@ -84,6 +85,9 @@ def _settle_paths(config: Config, bases: list[Path]) -> None:
     catalog["files"] = [str(file) for file in catalog_files(catalog)]
     if queries["source"] != "best":
         queries["table"] = _existing("queries.table", queries["table"], bases)
+    if config["training"]["table"]:
+        config["training"]["table"] = _existing("training.table", config["training"]["table"], bases)
+        config["training"]["families"] = []
     config["structures"]["sources"] = [_source(source, bases) for source in config["structures"]["sources"]]
     for section, key in (("models", "folder"), ("matrices", "file")):
         for entry in config[section]:

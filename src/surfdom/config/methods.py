@@ -56,6 +56,7 @@ def settle_methods(config: dict[str, Any], are_chosen: bool) -> None:
         check_options(name, options)
 
     skipped = {}
+    has_labels = config["training"]["table"] or len(config["training"]["families"]) >= 2
     for name in (name for name in config["methods"] if name in METHODS):
         info = METHODS[name]
         tracks = [track for track in config["tracks"] if track in info.tracks]
@@ -66,8 +67,10 @@ def settle_methods(config: dict[str, Any], are_chosen: bool) -> None:
             skipped[name] = f"PyTorch is not installed; {INSTALL_TORCH}"
         elif not tracks:
             skipped[name] = "it needs the shape track"
-        elif info.learns_from == "training" and to_train and len(config["training"]["families"]) < 2:
-            skipped[name] = "it learns from labels, and needs at least two training.families or a model"
+        elif info.learns_from == "training" and to_train and not has_labels:
+            skipped[name] = (
+                "it learns from labels, and needs two training.families, a training.table or a model"
+            )
         if are_chosen and name in skipped:
             raise InputError(f"methods: {name} cannot run: {skipped[name]}")
     config["methods"] = [name for name in config["methods"] if name not in skipped]

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +12,11 @@ import pandas as pd
 
 from surfdom.catalog.lock import write_lock
 from surfdom.catalog.plan import Item, Plan
+from surfdom.dataset import thinning
 from surfdom.dataset.exclusions import check_losses
 from surfdom.dataset.folders import MANIFEST, dataset_files, mesh_path, structure_path
 from surfdom.dataset.manifest import Provenance, write_manifest
-from surfdom.errors import StructureError
+from surfdom.errors import InputError, StructureError
 from surfdom.formats.tables import write_tsv
 from surfdom.preparation.prepared import Prepared
 from surfdom.preparation.tasks import Worker
@@ -26,17 +28,31 @@ _EXCLUDED = ["pdb_id", "chain", "stage", "reason"]
 _CHECKSUMS = ["file_sha256", "atoms_sha256"]
 
 
+@dataclass(frozen=True)
+class Limits:
+    max_excluded_share: float
+    max_identity: float | None  # within the collection
+    scored: Sequence[Record]  # for a training set, the entries of the benchmark
+
+
 def assemble(
     plan: Plan,
     entries: Sequence[Record],
     worker: Worker,
     folder: Path,
     layout: Record,
-    max_excluded_share: float,
+    limits: Limits,
+    training_lock: Path | None = None,
 ) -> list[Path]:
     """Write a dataset from each item's cache entries. `layout` has its `tracks`, `ply_format` and `seed`."""
     records = [_failure(found, worker) for found in entries]
-    check_losses(plan, records, max_excluded_share)
+    check_losses(plan, records, limits.max_excluded_share)
+    for at, reason in _left_out(plan.items, entries, records, worker, limits).items():
+        records[at] = {"stage": "selection", "reason": reason}
+    if all("reason" in record for record in records):
+        raise InputError(
+            f"nothing is left of {folder}: every fold of its table is among those that are scored"
+        )
     for path in dataset_files(folder):
         path.unlink()
 
@@ -56,10 +72,12 @@ def assemble(
 
     table, outcomes = pd.DataFrame(rows), list(zip(plan.items, records, strict=True))
     settings = {**provenance.settings, **layout}
+    if limits.max_identity:
+        settings["collection"] = {"max_identity": limits.max_identity}
     tables = _tables(table, outcomes, plan)
     for name, content in tables.items():
         write_tsv(folder / name, content, "%.8g")
-    write_lock(folder / "lock.tsv", table, settings, plan)
+    write_lock(folder / "lock.tsv", table, settings, plan, training_lock)
     files |= {folder / name: sha256(folder / name) for name in (*tables, "lock.tsv")}
     counts = {
         **plan.counts,
@@ -84,6 +102,22 @@ def _failure(entries: Record, worker: Worker) -> Record:
     except StructureError as error:
         return {"stage": error.stage, "reason": error.reason}
     return {}
+
+
+def _left_out(
+    items: list[Item], entries: Sequence[Record], records: Sequence[Record], worker: Worker, limits: Limits
+) -> dict[int, str]:
+    def sequence(own: Record) -> str:
+        return worker.read("protonated", own["protonated"]).product.chain.sequence
+
+    has_folds = any(item.fold for item in items)
+    if items[0].locked or not (has_folds or limits.max_identity):
+        return {}
+    sequences = {at: sequence(entries[at]) for at, record in enumerate(records) if "reason" not in record}
+    if limits.max_identity:
+        return thinning.too_alike(items, sequences, limits.max_identity)
+    scored = [sequence(own) for own in limits.scored if "reason" not in _failure(own, worker)]
+    return thinning.in_scored_folds(items, sequences, scored)
 
 
 def _numbered(items: list[Item], built: list[int], seed: int) -> list[tuple[int, int]]:
@@ -122,10 +156,13 @@ def _row(number: int, item: Item, record: Record) -> dict[str, Any]:
 
 def _tables(table: pd.DataFrame, outcomes: list[tuple[Item, Record]], plan: Plan) -> dict[str, pd.DataFrame]:
     public = table.drop(columns=["role", *_CHECKSUMS])
+    are_domains = any(item.residues for item, _ in outcomes if item.role == "collection")
     failed = [{**vars(item), **record} for item, record in outcomes if "reason" in record]
     return {
         "queries.tsv": public[table["role"] == "queries"].rename(columns={"classes": "class"}),
-        "collection.tsv": public[table["role"] == "collection"].drop(columns=["start", "end", "ranges"]),
+        "collection.tsv": public[table["role"] == "collection"].drop(
+            columns=[] if are_domains else ["start", "end", "ranges"]
+        ),
         "excluded.tsv": pd.concat([pd.DataFrame(rows, columns=_EXCLUDED) for rows in (failed, plan.dropped)]),
     }
 

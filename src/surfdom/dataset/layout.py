@@ -6,14 +6,15 @@ from typing import Any
 
 import pandas as pd
 
-from surfdom.dataset.folders import Role, mesh_path, structure_path
+from surfdom.dataset.folders import ROLES, Role, mesh_path, structure_path
 from surfdom.errors import InputError
 from surfdom.formats.pqr import read_pqr
 from surfdom.formats.tables import read_tsv
-from surfdom.system.files import read_json
+from surfdom.system.files import read_json, short_digest
 
 FORMAT_VERSION = 1
 MAX_QUERIES_SHOWN = 30
+_IDENTIFYING = ["id", "class", "classes", "pdb_id", "chain", "vertices", "volume"]
 _NUMERIC = (
     "id",
     "resolution",
@@ -73,6 +74,12 @@ class Dataset:
         classes = self.queries["class"]
         chosen = classes.groupby(classes).cumcount().sort_values(kind="stable").index[:MAX_QUERIES_SHOWN]
         return sorted(chosen, key=lambda row: (self.classes.index(classes[row]), row))
+
+    @property
+    def fingerprint(self) -> str:
+        """Of which surface and labels each id stands for."""
+        tables = (self.table(role) for role in ROLES)
+        return short_digest([table.filter(_IDENTIFYING).astype(str).to_numpy().tolist() for table in tables])
 
     def table(self, role: Role) -> pd.DataFrame:
         return self.queries if role == "queries" else self.collection

@@ -23,7 +23,7 @@ def check_numbering(file: Path, matrix: np.ndarray, dataset: Dataset, memory: Pa
             "name": " ".join(filter(None, [row.pdb_id, row.chain, row.start and f"{row.start}-{row.end}"])),
             "atoms_sha256": row.atoms_sha256,
         }
-        for row in read_tsv(dataset.folder / "lock.tsv").itertuples()
+        for row in read_tsv(dataset.folder / "lock.tsv").query("role != 'training'").itertuples()
     ]
     if not record.exists():
         write_json(record, {"format_version": FORMAT_VERSION, "items": items})

@@ -82,6 +82,13 @@ def score(truth: Truth, submissions: Iterable[Submission], seed: int = 0) -> Sco
     return Scores(**tables)
 
 
+def mean_average_precision(truth: Truth, matrix: np.ndarray) -> float:
+    """As in the summary, under the paper's protocol."""
+    questions = [question for question in truth.query_questions("paper") if len(question.relevant)]
+    values = np.array([Ranking.of(matrix[q.rows[0]]).metrics(q.relevant)[0] for q in questions])
+    return float(statistics.class_mean(values, [q.name for q in questions])[-1]) if questions else np.nan
+
+
 def looks_reversed(truth: Truth, matrix: np.ndarray) -> bool:
     """Whether the matrix scores below chance, and its opposite far above."""
     questions = [question for question in truth.query_questions("paper") if len(question.relevant)]

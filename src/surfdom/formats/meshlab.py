@@ -60,9 +60,23 @@ def from_mesh_set(mesh_set: Any, with_potential: bool) -> Mesh:
 def cluster(mesh: Mesh, cell: float) -> Mesh:
     """Merge the vertices in each cell of a grid: quick, but it drops the potential and ignores topology."""
     mesh_set = to_mesh_set(mesh)
-    length = getattr(library(), "PureValue", None) or library().AbsoluteValue  # renamed in 2023.12
-    mesh_set.meshing_decimation_clustering(threshold=length(float(cell)))
+    mesh_set.meshing_decimation_clustering(threshold=_length(cell))
     return from_mesh_set(mesh_set, with_potential=False)
+
+
+def remesh_evenly(mesh: Mesh, edge: float) -> Mesh:
+    """With edges of about that length. It keeps the topology, and drops the potential."""
+    mesh_set = to_mesh_set(mesh)
+    mesh_set.meshing_isotropic_explicit_remeshing(
+        iterations=4, targetlen=_length(edge), featuredeg=180, checksurfdist=False
+    )
+    return from_mesh_set(mesh_set, with_potential=False)
+
+
+def _length(value: float) -> Any:
+    return (getattr(library(), "PureValue", None) or library().AbsoluteValue)(
+        float(value)
+    )  # renamed in 2023.12
 
 
 def decimate(mesh: Mesh, faces: int) -> Mesh:

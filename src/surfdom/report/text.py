@@ -1,8 +1,14 @@
 """Results as lines for a terminal."""
 
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
 import pandas as pd
 
 from surfdom.dataset.layout import Dataset
+from surfdom.learning.loading import SPLITS
 from surfdom.report.names import METRIC_NAMES
 
 
@@ -31,3 +37,14 @@ def score_lines(summary: pd.DataFrame) -> list[str]:
         note = "  (sees atoms)" if rows["kind"].iloc[0] == "reference" else ""
         lines.append(f"{track:8}{method:{width}}{cells}{note}")
     return lines
+
+
+def export_lines(folder: Path, record: Mapping[str, Any]) -> list[str]:
+    sizes = Counter(item["split"] for item in record["items"])
+    notes = record["notes"]
+    lines = [f"Export: {folder} ({', '.join(f'{sizes[name]} {name}' for name in SPLITS)})"]
+    return (
+        lines
+        + [f"  {note}" for note in notes[:10]]
+        + [f"  and {len(notes) - 10} more, in README.md"] * (len(notes) > 10)
+    )

@@ -41,6 +41,7 @@ class Arguments:
         # Only a table's own labels, standing in for families, have to be told from the training ones.
         settings = {
             "composite": [_joined([entry["name"], *entry["of"]]) for entry in config["composites"]],
+            "unit": config["collection"]["unit"],
             "queries_per_family": int(config["queries"]["per_family"]),
             "training_family": [] if config["families"] else config["training"]["families"],
         }
@@ -49,19 +50,36 @@ class Arguments:
     def training(self, _wildcards: Any) -> list[str]:
         training = self.build.config["training"]
         settings = {"training_family": training["families"], "training_size": int(training["per_family"])}
+        settings["training_table"] = training["table"]
         return self._catalog() + options(settings)
 
     def sources(self, _wildcards: Any) -> list[str]:
         return options({"source": self.build.config["structures"]["sources"]})
 
-    def layout(self, _wildcards: Any) -> list[str]:
+    def layout(self, wildcards: Any) -> list[str]:
         config = self.build.config
         tracks = [track for track in ("shape", "electro") if track in config["tracks"]]
         share = config["structures"]["max_excluded_share"]
+        thinning = {
+            "max_identity": config["collection"]["max_identity"] if wildcards.set == "datasets" else None
+        }
+        lock = {"training_lock": self.build.training_lock(wildcards)}
         return (
-            options({"track": tracks, "ply_format": config["ply_format"], "max_excluded_share": share})
+            options(
+                {
+                    "track": tracks,
+                    "ply_format": config["ply_format"],
+                    "max_excluded_share": share,
+                    **thinning,
+                    **lock,
+                }
+            )
             + self._seed()
         )
+
+    def export(self, _wildcards: Any) -> list[str]:
+        config = self.build.config
+        return options({"vertices": int(config["learning"]["vertices"]), **config["splits"]}) + self._seed()
 
     def method(self, wildcards: Any) -> list[str]:
         entrant = self.build.entrant(wildcards)

@@ -25,7 +25,7 @@ class Build:
         self.sets = ["datasets", "training"] if needs_labels else ["datasets"]
 
         queries = [config["queries"]["table"]] if config["queries"]["table"] else []
-        self.tables = [*config["catalog"]["files"], *queries]
+        self.tables = [*config["catalog"]["files"], *queries, *filter(None, [config["training"]["table"]])]
         self.manifests = [paths.MANIFEST.format(set=name) for name in self.sets]
         self.matrices = [paths.MATRIX.format(entrant=key) for key in self.entrants]
         self.poses = [paths.POSES.format(entrant=key) for key in self.built_in]
@@ -37,6 +37,7 @@ class Build:
         self.downloads = [*self.catalog, *self.fetched]
         self.datasets = [*self.downloads, *self.manifests]
         self.scores = [*self.datasets, *self.matrices, *paths.SCORE_TABLES.values()]
+        self.learning = [*self.datasets, paths.EXPORTED_ITEMS]
         self.everything = [*self.scores, paths.SIMILARITIES, paths.REPORT]
 
     def of_kind(self, *kinds: str) -> list[str]:
@@ -64,6 +65,11 @@ class Build:
 
     def described_examples(self, wildcards: Any) -> str:
         return paths.DESCRIPTIONS.format(set=self.examples(wildcards.entrant), entrant=wildcards.entrant)
+
+    def training_lock(self, wildcards: Any) -> list[str]:
+        """The benchmark's lock table holds the training set's too."""
+        is_wanted = wildcards.set == "datasets" and "training" in self.sets
+        return [paths.LOCK.format(set="training")] * is_wanted
 
     def table_files(self, _wildcards: Any) -> list[str]:
         return declarable(self.tables)

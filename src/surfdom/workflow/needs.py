@@ -97,6 +97,19 @@ def comparing(build: Build) -> Work:
     return Work(build, cpu_s)
 
 
+def export_threads(_wildcards: Any) -> int:
+    return _threads(_export_cpu_s())
+
+
+def export_minutes(_wildcards: Any) -> int:
+    return _minutes(_export_cpu_s(), 5)
+
+
+def _export_cpu_s() -> float:
+    count = _sizes("datasets").total()
+    return count + 2e-5 * count**2  # remeshing, and aligning every pair
+
+
 def report_threads(_wildcards: Any) -> int:
     return _threads(10 * min(_sizes("datasets")["queries"], 30))
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from surfdom.dataset import results
 from surfdom.dataset.folders import MANIFEST, dataset_files, stored_manifest
 from surfdom.errors import InTheWay
+from surfdom.learning.ownership import own_files
 from surfdom.workflow import paths
 
 # How each kind of file begins, for results that were copied without their logs.
@@ -34,6 +35,12 @@ def check_report() -> None:
     check_files([paths.REPORT], REPORT, paths.LOGS["report"])
     if not Path(paths.REPORT).exists():
         check_files((f"results/{name}" for name in results.FIGURES), REPORT, paths.LOGS["report"])
+
+
+def check_export() -> None:
+    items = Path(paths.EXPORTED_ITEMS)
+    if items.name not in own_files(items.parent) and items.exists():
+        raise InTheWay(items)
 
 
 def check_dataset(name: str) -> None:

@@ -20,6 +20,9 @@ NUMBERINGS = ".surfdom/numberings"  # not in the cache, since nothing can make i
 SELECTIONS = {name: f"results/{path}" for name, path in results.SELECTIONS.items()}
 DATASET = "results/{set}"
 MANIFEST = "results/{set}/manifest.json"
+LOCK = "results/{set}/lock.tsv"
+EXPORT = "results/learning"
+EXPORTED_ITEMS = f"{EXPORT}/items.tsv"
 MODEL = "results/models/{entrant}/model.safetensors"
 MATRIX = "results/matrices/{entrant}.tsv"
 SCORES = "results/scores"
@@ -37,6 +40,7 @@ LOGS = {
     "surfaces": "logs/surface/{digest}.log",
     "potentials": "logs/potential/{digest}.log",
     "assemble": "logs/assemble/{set}.log",
+    "export": "logs/export_learning.log",
     "describe": "logs/describe/{set}/{entrant}.log",
     "learn": "logs/learn/{entrant}.log",
     "compare": "logs/compare/{entrant}.log",

@@ -55,8 +55,15 @@ class Steps:
 
     def assembly(self, wildcards: Any) -> Step:
         tracks = [self._meshes(wildcards.set, track) for track in self._build.config["tracks"]]
+        if self._build.training_lock(wildcards):
+            tracks.append(self.assembly(SimpleNamespace(set="training")).digest)
         digest = _digest("assemble", wildcards.set, tracks, self._arguments.layout(wildcards))
         return Step(digest, partial(ownership.check_dataset, wildcards.set))
+
+    def export(self, wildcards: Any) -> Step:
+        meshes = [self._meshes("datasets", track) for track in self._build.config["tracks"]]
+        digest = _digest("export", meshes, self._arguments.export(wildcards), code=["learning.export"])
+        return Step(digest, ownership.check_export)
 
     def descriptions(self, wildcards: Any) -> Step:
         return Step(self._described(wildcards.set, wildcards.entrant))
@@ -117,6 +124,10 @@ class Steps:
         """A track's meshes and their numbers, which the other track's settings do not touch."""
         self._await_structures()
         layout = [self._build.config[key] for key in ("seed", "ply_format")]
+        if name == "datasets":
+            layout.append(self._build.config["collection"]["max_identity"])
+        elif self._build.config["training"]["table"]:  # it leaves out the benchmark's folds
+            layout.append(self._structures.digests["datasets", "shape"])
         return _digest(self._structures.digests[name, track], layout, code=["dataset.assemble"])
 
     def _described(self, name: str, key: str) -> str:

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from surfdom.dataset.layout import load_dataset
 from surfdom.formats.tables import read_tsv
-from surfdom.report.text import dataset_lines, score_lines
+from surfdom.learning.loading import open_export
+from surfdom.report.text import dataset_lines, export_lines, score_lines
 from surfdom.workflow import paths
 
 
@@ -22,6 +23,8 @@ def closing_summary(directory: Path) -> str:
         lines += [f"Selection: {selection}"] if selection.exists() else []
     else:
         lines += dataset_lines(load_dataset(manifest.parent))
+        if _is_current(directory / paths.EXPORTED_ITEMS, manifest):
+            lines += export_lines(*open_export(directory / paths.EXPORT))
         if _is_current(summary, manifest):
             lines += ["", *score_lines(read_tsv(summary)), ""]
             notes = directory / paths.NOTES
