@@ -27,7 +27,8 @@ def build(tmp_path_factory):
 
 def test_reading_needs_numpy_alone(build):
     code = (
-        "import sys; from surfdom.api import SurfaceDataset; item = SurfaceDataset('results', 'collection')[2];"
+        "import sys; from surfdom.api import SurfaceDataset;"
+        "item = SurfaceDataset('results', 'collection')[2];"
         "print(item['id'], item['labels'].tolist(), item['features'].shape, *sys.modules)"
     )
     printed = subprocess.check_output([sys.executable, "-c", code], cwd=build, text=True)

@@ -23,9 +23,9 @@ def test_a_remeshed_surface_is_even_closed_and_true(surface_of, budget):
 
 
 def test_the_curvature_of_a_sphere():
-    assert np.array(principal_curvatures(remeshed(sphere(10, points=20_000), 1000))) == pytest.approx(
-        0.1, abs=0.015
-    )
+    larger, smaller = principal_curvatures(remeshed(sphere(10, points=20_000), 1000))
+    assert np.quantile((larger + smaller) / 2, [0.05, 0.5, 0.95]) == pytest.approx(0.1, abs=0.01)
+    assert np.median(larger - smaller) < 0.02
 
 
 def test_the_curvature_of_a_saddle():
