@@ -181,3 +181,11 @@ def test_the_corpus_as_mmcif_gives_the_same_atoms(shared):
             cleaned(converted, chain)[0].pdb_text()
             == cleaned(read_content(file).decode(), chain)[0].pdb_text()
         ), file
+
+
+@pytest.mark.parametrize(("atom", "gone"), [("CE", {"CE"}), ("CG", {"CG", "SD", "CE"})])
+def test_a_side_chain_atom_that_strays_a_little_is_left_to_be_rebuilt(atom, gone):
+    chain, record = cleaned(edited([METHIONINE], lambda x: shifted(x, 5) if name(x) == atom else x))
+    [listed] = record.misplaced_atoms
+    assert set(listed.split(": ")[1].split()) == gone
+    assert len(chain.atom_names) == len(cleaned(LINES)[0].atom_names) - len(gone)

@@ -31,7 +31,10 @@ def check_unit(residues: list[Residue]) -> None:
 
 
 def drop_placeholders(residues: list[Residue]) -> list[str]:
-    """Remove atoms at a dummy position, so that they are rebuilt. Other torn atoms are refused."""
+    """Remove atoms at a dummy position, or a little astray in a side chain, so that they are rebuilt.
+
+    Other torn atoms are refused.
+    """
     dropped = []
     for residue in residues:
         atoms = residue.atoms
@@ -40,6 +43,8 @@ def drop_placeholders(residues: list[Residue]) -> list[str]:
             dummies = []
         if _torn(residue, dummies):
             dummies = [name for name in atoms if name in dummies or name in residue.vacant]
+            while (bond := _torn(residue, dummies)) and (strays := _strays(residue, bond)):
+                dummies += [name for name in strays if name not in dummies]
             if pair := _torn(residue, dummies) or (len(dummies) == len(atoms) and _torn(residue, [])):
                 length = math.dist(*(atoms[name] for name in pair))
                 raise StructureError(
@@ -97,6 +102,22 @@ def check_layout(chain: Chain) -> None:
 
 def _is_dummy(position: tuple[float, ...]) -> bool:
     return len(set(position)) == 1 and (position[0] == 0 or abs(position[0]) >= 999)
+
+
+def _strays(residue: Residue, pair: tuple[str, str]) -> list[str]:
+    """The archive has such slips. A periodic box tears atoms further apart."""
+    if pair[1] == "OXT":
+        return ["OXT"]
+    template = templates()[residue.name]
+    if math.dist(*(residue.atoms[name] for name in pair)) >= _LEAST_BOX or not set(pair) <= set(
+        template.names
+    ):
+        return []
+    depths = dict(zip(template.names, template.steps[template.names.index("CA")].tolist(), strict=True))
+    side_chain = [name for name in residue.atoms if name in template.names[4:]]
+    least = max(depths[name] for name in pair)
+    is_in_side_chain = any(depths[name] == least for name in pair if name in side_chain)
+    return [name for name in side_chain if depths[name] >= least] if is_in_side_chain else []
 
 
 def _has_neighbour(name: str, residue: Residue) -> bool:
