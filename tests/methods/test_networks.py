@@ -3,7 +3,7 @@ import os
 import numpy as np
 import pandas as pd
 import pytest
-from shapes import lumpy, scaled
+from shapes import lumpy, random_motion, scaled
 
 from surfdom.datatypes.mesh import Mesh
 from surfdom.errors import InputError
@@ -112,3 +112,11 @@ def test_only_a_fitting_model_is_loaded_and_never_a_pickle(tmp_path):
     torch.save(method.network.state_dict(), tmp_path / "model.safetensors")
     with pytest.raises(InputError, match="not a safetensors file"):
         method.load(tmp_path)
+
+
+def test_dgcnn_does_not_depend_on_the_pose():
+    method = dgcnn.Dgcnn("shape", 0, {})
+    method.network = dgcnn.GraphNet().eval().requires_grad_(False)
+    points = (np.random.default_rng(0).normal(size=(600, 3)) * [1, 0.7, 0.4]).astype(np.float32)
+    turned = (points @ random_motion(1)[0]).astype(np.float32)
+    assert method.vector({"points": turned}) == pytest.approx(method.vector({"points": points}), abs=2e-3)

@@ -11,6 +11,12 @@ from surfdom.datatypes.mesh import Mesh
 _OVERSAMPLING = 5
 
 
+def principal_axes(points: np.ndarray) -> np.ndarray:
+    """A rotation whose columns are the points' axes, longest last. Any two of them may be reversed."""
+    axes = np.linalg.eigh(np.cov(points.T))[1]
+    return axes * np.sign(np.linalg.det(axes))
+
+
 def area_samples(mesh: Mesh, count: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
     """Random points, uniform in area, and the normals of their faces."""
     rng = np.random.default_rng(seed)

@@ -13,13 +13,15 @@ from torch.nn import functional
 from surfdom.datatypes.mesh import Mesh
 from surfdom.methods.base import Description, Examples
 from surfdom.methods.networks import training
-from surfdom.methods.sampling import area_samples
+from surfdom.methods.sampling import area_samples, principal_axes
 from surfdom.methods.vectors import VectorMethod
 
 POINTS, NEIGHBOURS = 512, 16
 STORED_POINTS = 4096  # training draws a fresh 512 from these each time
 LENGTH_UNIT = 20.0  # Å
 BATCH = 12
+WOBBLE = 0.15  # radians about each axis, in training: relatives' axes differ a little
+HALF_TURNS = np.array([[1, 1, 1], [1, -1, -1], [-1, 1, -1], [-1, -1, 1]], np.float32)
 _SLOPE = 0.2
 
 
@@ -46,9 +48,12 @@ class DynamicEdgeConv(nn.Module):
 
 
 class GraphNet(training.Network):
-    def __init__(self, classes: int = 0) -> None:
+    def __init__(self, classes: int = 0, is_aligned: bool = True) -> None:
         """Without classes it has no last layer, as when it is used for retrieval."""
         super().__init__()
+        self.is_aligned = is_aligned
+        if is_aligned:
+            self.register_buffer("aligned", torch.ones(1))  # tells a stored model from one of any pose
         self.layers = nn.ModuleList(DynamicEdgeConv(*pair) for pair in pairwise((3, 64, 64, 128, 256)))
         self.joining = DynamicEdgeConv(512, 512)
         self.blocks = nn.Sequential(
@@ -79,14 +84,13 @@ class Dgcnn(VectorMethod):
         return {"points": ((points - points.mean(axis=0)) / LENGTH_UNIT).astype(np.float32)}
 
     def learn(self, examples: Examples, folder: Path, checkpoints: Path) -> None:
-        clouds, labels = (
-            np.array([item["points"] for item in examples.descriptions]),
-            np.array(examples.labels),
-        )
+        clouds = np.array([_aligned(item["points"]) for item in examples.descriptions])
+        labels = np.array(examples.labels)
 
         def batches(indices: np.ndarray, rng: np.random.Generator) -> Iterator[Sequence[np.ndarray]]:
             for batch in training.in_batches(indices, BATCH, rng):
-                turns = Rotation.from_quat(rng.normal(size=(len(batch), 4))).as_matrix().astype(np.float32)
+                wobbles = Rotation.from_rotvec(rng.normal(0, WOBBLE, (len(batch), 3))).as_matrix()
+                turns = wobbles.astype(np.float32) * rng.choice(HALF_TURNS, len(batch))[:, None]
                 yield clouds[batch][:, rng.permutation(STORED_POINTS)[:POINTS]] @ turns, labels[batch]
 
         def build() -> GraphNet:
@@ -96,8 +100,16 @@ class Dgcnn(VectorMethod):
         training.train(build, batches, parts, self.options["epochs"], self.seed, "dgcnn", folder, checkpoints)
 
     def load(self, folder: Path) -> None:
-        self.network = GraphNet()
+        self.network = GraphNet(is_aligned="aligned" in training.stored_weights(folder, "dgcnn"))
         training.load_weights(self.network, folder, "dgcnn")
 
     def vector(self, description: Description) -> np.ndarray:
-        return self.network(torch.tensor(description["points"][None, :POINTS]))[0].numpy()
+        points = description["points"]
+        if not self.network.is_aligned:
+            return self.network(torch.tensor(points[None, :POINTS]))[0].numpy()
+        clouds = _aligned(points)[:POINTS] * HALF_TURNS[:, None]
+        return self.network(torch.tensor(clouds)).mean(0).numpy()
+
+
+def _aligned(points: np.ndarray) -> np.ndarray:
+    return (points @ principal_axes(points)).astype(np.float32)

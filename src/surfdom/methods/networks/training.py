@@ -91,6 +91,10 @@ def train(
     save_arrays(folder / MODEL_FILE, best, kind)
 
 
+def stored_weights(folder: Path, kind: str) -> dict[str, np.ndarray]:
+    return load_arrays(folder / MODEL_FILE, kind)
+
+
 def load_weights(network: Network, folder: Path, kind: str) -> None:
     """Leave the network on the CPU and ready to be applied."""
     shapes = {name: tuple(tensor.shape) for name, tensor in network.state_dict().items()}

@@ -9,11 +9,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from surfdom.datatypes.mesh import Mesh
 from surfdom.methods.base import Description, Examples
 from surfdom.methods.networks import training
 from surfdom.methods.zernike import INDICES, Zernike
 
 ENCODER, HEAD = (250, 200, 150), (100, 50)
+SIZES = 5  # inputs after the invariants: area, volume and three extents
 PAIRS_PER_EXAMPLE = 16
 BATCH = 128
 NOISE = 0.3  # standard deviations of each invariant, added in training
@@ -50,7 +52,7 @@ class PairModels(training.Network):
         super().__init__()
         self.register_buffer("mean", torch.tensor(mean, dtype=torch.float32))
         self.register_buffer("deviation", torch.tensor(deviation, dtype=torch.float32))
-        kinds = (True,) if len(mean) == len(INDICES) else (True, False)
+        kinds = (True,) if len(mean) <= len(INDICES) + SIZES else (True, False)
         self.models = nn.ModuleList(PairModel(len(mean), has_comparator) for has_comparator in kinds)
 
     def forward(self, first: Tensor, second: Tensor) -> Tensor:
@@ -68,8 +70,15 @@ class PairModels(training.Network):
 class ZernikeNet(Zernike):
     network: PairModels
 
+    def describe(self, mesh: Mesh) -> Description:
+        variances = np.linalg.eigvalsh(np.cov(mesh.vertices.T, aweights=mesh.vertex_areas))
+        return {**super().describe(mesh), "sizes": np.log1p(np.abs([mesh.area, mesh.volume, *variances]))}
+
+    def vector(self, description: Description) -> np.ndarray:
+        return _inputs(description)[: len(self.network.mean)]
+
     def learn(self, examples: Examples, folder: Path, checkpoints: Path) -> None:
-        vectors = np.array([item["invariants"] for item in examples.descriptions], np.float32)
+        vectors = np.array([_inputs(item) for item in examples.descriptions], np.float32)
         labels, parts = np.array(examples.labels), training.split(examples, self.seed)
         known = vectors[parts[0]]
 
@@ -86,6 +95,8 @@ class ZernikeNet(Zernike):
 
     def load(self, folder: Path) -> None:
         size = len(INDICES) * (3 if self.track == "electro" else 1)
+        # A stored model says by its width whether it reads the sizes.
+        size += SIZES * (np.size(training.stored_weights(folder, self._kind).get("mean", ())) != size)
         self.network = PairModels(np.zeros(size), np.ones(size))
         training.load_weights(self.network, folder, self._kind)
         self.network.double()
@@ -101,6 +112,10 @@ class ZernikeNet(Zernike):
     @property
     def _kind(self) -> str:
         return f"3dzd-net ({self.track})"
+
+
+def _inputs(description: Description) -> np.ndarray:
+    return np.concatenate([description["invariants"], description["sizes"]])
 
 
 def _balanced_pairs(
