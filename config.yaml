@@ -92,6 +92,9 @@ training:
 learning: {vertices: 3000}
 splits: {by: sequence, max_identity: 0.3, validation: 0.1, test: 0.1} # by: sequence | family
 
+# For the target `index`. Without targets, it indexes the collection.
+index: {targets: [], track: shape, jobs: 4}
+
 tracks: [shape, electro]
 methods: [volume, 3dzd, 3dzd-net, proteinnet, appfd, pwksm, dgcnn, fit, tmalign]
 method_options: {}

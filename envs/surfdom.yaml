@@ -17,6 +17,7 @@ dependencies:
       - joblib==1.6.0
       - jsonschema==4.26.0
       - matplotlib==3.11.2
+      - mrcfile==1.5.4
       - numba==0.68.1
       - pandas==3.1.2
       - pdb2pqr==3.8.0

@@ -12,6 +12,7 @@ from structures import atom_lines, demo_file, number, shifted, text_of
 from surfdom.api import load_dataset
 from surfdom.electrostatics.multivalue import MULTIVALUE
 from surfdom.formats.tables import read_tsv
+from surfdom.index.store import Index
 from surfdom.methods.registry import METHODS
 from surfdom.surface.edtsurf import EDTSURF
 from surfdom.system.install import RESOURCES
@@ -232,3 +233,16 @@ def test_a_thinned_collection_a_training_table_and_one_lock_for_both(tmp_path, r
     surfdom("build", "datasets", "--configfile", "config.yaml", "../sources.yaml", cwd=again)
     for name in ("datasets/shape", "training/shape", "datasets/structures"):
         assert checksums(again / "results" / name) == checksums(tmp_path / "results" / name)
+
+
+def test_the_index_holds_exactly_its_targets(tmp_path):
+    def targets():
+        return sorted(target.name[-11:] for target in Index.open(tmp_path / "results/index").targets)
+
+    project(tmp_path, index={"targets": ["my structures"], "jobs": 2})
+    assert "Indexing part 1" in steps(surfdom("build", "index", "--configfile", "config.yaml", cwd=tmp_path))
+    assert len(targets()) == 4
+    assert not steps(surfdom("build", "index", "--configfile", "config.yaml", cwd=tmp_path)) - {"index"}
+    project(tmp_path, index={"jobs": 2})
+    surfdom("build", "index", "--configfile", "config.yaml", cwd=tmp_path)
+    assert targets() == [f"{item}_shape.ply" for item in range(4)]

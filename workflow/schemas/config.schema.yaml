@@ -119,6 +119,13 @@ properties:
       max_identity: {type: number, exclusiveMinimum: 0, maximum: 100, description: Between two splits}
       validation: {$ref: "#/$defs/share", description: The share of the items to aim at}
       test: {$ref: "#/$defs/share", description: Likewise}
+  index:
+    type: object
+    additionalProperties: false
+    properties:
+      targets: {type: array, items: {type: string, minLength: 1}, description: "Files, folders, tar archives or datasets; if none, the build's collection"}
+      track: {enum: [shape, electro], description: "`electro` also keeps the potential"}
+      jobs: {type: integer, minimum: 1, maximum: 10000, description: How many jobs share the work}
   tracks: {$ref: "#/$defs/tracks", description: "`shape`, `electro` or both"}
   methods: {$ref: "#/$defs/names", description: The built-in methods and references to score}
   method_options:

@@ -1,32 +1,39 @@
-"""Ranking meshes and structures by their likeness to a query."""
+"""Ranking meshes, maps and structures by their likeness to queries."""
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from joblib import Parallel, delayed
 
-from surfdom.api.inputs import Input, each_chain, list_inputs
-from surfdom.api.superposing import superposed_files
-from surfdom.api.surfaces import Surfaces, settings_for
 from surfdom.config.layers import cleaning_settings, merged
 from surfdom.dataset.guarding import check_outputs
 from surfdom.errors import InputError
-from surfdom.methods import poses
-from surfdom.methods.descriptions import MeshSource, Stored
+from surfdom.index.store import Index
+from surfdom.index.subjects import indexed_targets, packed_query
+from surfdom.methods.descriptions import Stored
 from surfdom.methods.registry import check_finds_poses, method_info
 from surfdom.methods.runner import PoseRunner, Progress, Runner, no_progress, runner_for
-from surfdom.system.files import scratch_folder, write_bytes
+from surfdom.search.inputs import Input, Listing, each_chain, list_inputs
+from surfdom.search.matching import LOCATION, ROW, Matcher
+from surfdom.search.subjects import Subject
+from surfdom.search.superposing import write_superposed
+from surfdom.search.surfaces import Surfaces, Usable, settings_for
+from surfdom.system.files import scratch_folder
+
+_POTENTIAL = "potential_similarity"
 
 
 @dataclass(frozen=True, eq=False)
 class Hits:
-    table: pd.DataFrame  # best first
+    table: pd.DataFrame  # by query, best first
     skipped: list[str]  # what is wrong with each file that was found in a folder and could not be used
-    mended: list[str]  # what was done to each mesh that needed it
+    mended: list[str]  # what was done to each mesh or map that needed it
+    targets: int  # how many were searched
 
 
 def search(
@@ -44,56 +51,73 @@ def search(
     assembly: str | int | None = None,
     min_plddt: float | None = None,
     keep_metals: bool | None = None,
+    level: float | None = None,
+    exhaustive: bool = False,
+    html: str | Path | None = None,
     progress: Progress = no_progress,
 ) -> Hits:
-    """As `surfdom search`. With `superposed`, the query is written to that folder, laid on each `top` hit."""
+    """As `surfdom search`. `superposed` is a folder for each query, laid on each `top` hit."""
     info = method_info(method)
     if info.needs_torch and model is None:
         raise InputError(
             f"the method {method} needs a trained model, such as results/models/{track}/{method}"
         )
-    if superposed is not None:
+    asking = list_inputs([query], track, assembly, level, "queries")
+    listing = list_inputs([targets] if isinstance(targets, str | Path) else targets, track, assembly, level)
+    if asking.indexes:
+        raise InputError(f"{query}: an index holds targets; give the queries as files, a folder or a dataset")
+    if superposed or html or listing.indexes:
         check_finds_poses(method)
-    asked, *others = list_inputs(str(query), track, assembly)
-    if others:
-        raise InputError(f"{query}: the query should be one surface, but this holds {1 + len(others)}")
-    names = [targets] if isinstance(targets, str | Path) else targets
-    listed = {item.name: item for name in names for item in list_inputs(str(name), track, assembly)}
+    files = [item.file for item in (*asking.inputs, *listing.inputs)]
+    check_outputs([Path(html)] if html else [], files)
+    skipped = [*_passed_over(asking), *_passed_over(listing)]
+    asked = [chain for item in asking.inputs for chain in (each_chain(item) if item.is_optional else [item])]
 
-    given = merged([settings or {}, cleaning_settings(min_plddt, keep_metals)])
-    config = settings_for([asked, *listed.values()], track, given)
+    indexes = [_index(folder, track) for folder in listing.indexes]
+    given = merged(
+        [
+            *(index.record["settings"] for index in indexes[:1]),
+            settings or {},
+            cleaning_settings(min_plddt, keep_metals),
+        ]
+    )
+    config = settings_for([*asked, *listing.inputs], track, given)
     surfaces, options = Surfaces(config, _cache_folder(cache)), config["method_options"].get(method, {})
     runner = runner_for(method, track, config["seed"], options, surfaces.cache, threads, progress)
-    _, ours, _ = _usable([asked], surfaces, runner)
-    items = [chain for item in listed.values() for chain in each_chain(item)]
-    found, theirs, skipped = _usable(items, surfaces, runner)
+    only_indexes = bool(indexes) and not listing.inputs
+    ours = _quickly(asked, config, runner) if only_indexes else surfaces.usable(asked, runner)
+    ours.check("queries", skipped)
+    theirs = surfaces.usable([chain for item in listing.inputs for chain in each_chain(item)], runner)
+    theirs.subjects += [target for index in indexes for target in indexed_targets(index)]
+    theirs.check("targets", skipped)
 
-    table = pd.DataFrame({"target": [item.name for item in found]})
     if isinstance(runner, PoseRunner):
-        table[poses.COLUMNS] = runner.matches(ours, theirs)[0]
-        table.insert(3, "e_value", table["p_value"] * len(table))
-    elif info.learns_from == "nothing":
-        table["dissimilarity"] = runner.matrix(ours, theirs)[0]
-    else:
-        table["dissimilarity"] = _with_model(runner, ours, theirs, Path(model) if model else None)
-    if any(item.label for item in found):
-        table["label"] = [item.label for item in found]
-    table = table.sort_values("dissimilarity", kind="stable")
+        table = _pose_table(
+            Matcher(runner.method, theirs.subjects, threads, progress), ours.subjects, exhaustive
+        )
+        if superposed:
+            write_superposed(
+                Path(superposed),
+                table.groupby("query").head(top),
+                ours.subjects,
+                theirs.subjects,
+                runner.method,
+                files,
+            )
+        if html:
+            from surfdom.search.page import write_page
 
-    if superposed is not None and isinstance(runner, PoseRunner):
-        mesh, atoms = ours.meshes[0].load(), surfaces.atoms(asked)
-        for rank, at in enumerate(table.index[:top], 1):
-            match = poses.Match.from_row(table.loc[at, poses.COLUMNS].to_numpy(float))
-            name = f"{rank}_{Path(found[at].name).name}"
-            for file, content in superposed_files(
-                name, mesh, atoms, runner.method, match, theirs[at]
-            ).items():
-                check_outputs([Path(superposed, file)], [item.file for item in (asked, *found)])
-                write_bytes(Path(superposed, file), content)
-    mended = [
-        f"{mesh.name}: {', '.join(mesh.repairs)}" for mesh in (*ours.meshes, *theirs.meshes) if mesh.repairs
-    ]
-    return Hits(table.reset_index(drop=True), skipped, list(dict.fromkeys(mended)))
+            write_page(Path(html), table, ours.subjects, theirs.subjects, runner.method, top)
+        table = table.drop(columns=[_POTENTIAL] * (track == "shape"))
+    else:
+        rows, columns = runner.stored(ours.sources), runner.stored(theirs.sources)
+        if info.learns_from == "nothing":
+            table = _plain_table(runner.matrix(rows, columns))
+        else:
+            table = _plain_table(_matrix(runner, rows, columns, Path(model) if model else None))
+    mended = list(dict.fromkeys([*ours.mended, *theirs.mended]))
+    named = _named(table, ours.subjects, theirs.subjects)
+    return Hits(named, [*skipped, *ours.skipped, *theirs.skipped], mended, len(theirs.subjects))
 
 
 def _cache_folder(given: str | Path | None) -> Path:
@@ -101,31 +125,69 @@ def _cache_folder(given: str | Path | None) -> Path:
     return Path(given or os.environ.get("SURFDOM_CACHE") or home / "surfdom").absolute()
 
 
-def _usable(items: list[Input], surfaces: Surfaces, runner: Runner) -> tuple[list[Input], Stored, list[str]]:
-    """Prepare and describe. A bad file stops the search if it was named, and is skipped if it was found."""
-    sources: dict[Input, MeshSource] = {}
-    problems: dict[Input, InputError] = {}
-    for item in items:
-        try:
-            sources[item] = surfaces.source(item)
-        except InputError as error:
-            problems[item] = error
-        except OSError as error:
-            problems[item] = InputError(f"{item.name}: {error.strerror}")
-    readable = list(sources)
-    problems |= {readable[at]: problem for at, problem in runner.problems(list(sources.values())).items()}
-    for item in (item for item in items if item in problems and not item.is_optional):
-        raise problems[item]
-    found = [item for item in readable if item not in problems]
-    skipped = [str(problems[item]) for item in items if item in problems]
-    if not found:
-        raise InputError(skipped[0] if skipped else "there are no targets")
-    return found, runner.stored([sources[item] for item in found]), skipped
+def _passed_over(listing: Listing) -> list[str]:
+    lines = [
+        f"{item.name}: a tar archive; unpack it, or search what `surfdom index` makes of it"
+        for item in listing.archives
+    ]
+    for line in (line for line, item in zip(lines, listing.archives, strict=True) if not item.is_optional):
+        raise InputError(line)
+    return [*listing.skipped, *lines]
 
 
-def _with_model(runner: Runner, query: Stored, targets: Stored, model: Path | None) -> np.ndarray:
+def _index(folder: Path, track: str) -> Index:
+    index = Index.open(folder)
+    if track == "electro" and index.record["track"] != track:
+        raise InputError(
+            f"{folder}: the index has no potentials; make one with `surfdom index --track electro`"
+        )
+    return index
+
+
+def _quickly(items: list[Input], config: Mapping[str, Any], runner: Runner) -> Usable:
+    """As an index prepares its targets."""
+    workers, usable = max(1, min(runner.threads, len(items) // 8)), Usable()
+    jobs = (
+        delayed(packed_query)(replace(item, file=item.file.absolute()) if workers > 1 else item, config)
+        for item in items
+    )
+    for done, (item, outcome) in enumerate(
+        zip(items, Parallel(workers, return_as="generator")(jobs), strict=True), 1
+    ):
+        runner.progress("Describing", done, len(items))
+        if isinstance(outcome, InputError):
+            usable.skip(item, outcome)
+        else:
+            usable.subjects.append(outcome[0])
+            usable.notes[item.name] = outcome[1]
+    return usable
+
+
+def _pose_table(matcher: Matcher, queries: list[Subject], is_exhaustive: bool) -> pd.DataFrame:
+    table = pd.DataFrame(matcher.rows(queries, is_exhaustive), columns=ROW).astype({"aligned": "Int64"})
+    table.insert(ROW.index("p_value") + 1, "e_value", table["p_value"] * len(matcher.targets))
+    return table.sort_values(["query", "dissimilarity", "target"], ignore_index=True)
+
+
+def _plain_table(matrix: np.ndarray) -> pd.DataFrame:
+    queries, targets = np.indices(matrix.shape).reshape(2, -1)
+    table = pd.DataFrame({"query": queries, "target": targets, "dissimilarity": matrix.ravel()})
+    return table.sort_values(["query", "dissimilarity", "target"], ignore_index=True)
+
+
+def _matrix(runner: Runner, queries: Stored, targets: Stored, model: Path | None) -> np.ndarray:
     """Without a model, one is learned from the targets, in an order that their content decides."""
     with scratch_folder() as scratch:
         if model is None:
             runner.learn(runner.stored(sorted(targets.meshes, key=lambda mesh: mesh.digest)), scratch)
-        return runner.matrix(query, targets, model or scratch)[0]
+        return runner.matrix(queries, targets, model or scratch)
+
+
+def _named(table: pd.DataFrame, queries: list[Subject], targets: list[Subject]) -> pd.DataFrame:
+    """The first release's columns keep their places."""
+    if any(target.label for target in targets):
+        table["label"] = [targets[at].label for at in table["target"]]
+    for column, subjects in (("query", queries), ("target", targets)):
+        table[column] = [subjects[at].name for at in table[column]]
+    later = [name for name in ("query", *LOCATION, _POTENTIAL) if name in table]
+    return table[[*table.columns.drop(later), *later]]

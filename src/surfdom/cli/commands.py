@@ -58,6 +58,7 @@ ConfigFiles = Annotated[
 
 
 Assembly = Annotated[str | None, Option(help="Build this biological assembly, such as 1.")]
+Level = Annotated[float | None, Option(help="The contour level of a density map.", show_default="found")]
 MinPlddt = Annotated[float | None, Option(help="Trim a predicted model to this confidence: 70 or 0.7.")]
 KeepMetals = Annotated[
     bool | None, Option("--keep-metals/--strip-metals", help="Keep bound ions.", show_default=False)
@@ -89,8 +90,9 @@ def demo(context: typer.Context) -> None:
 def build(context: typer.Context) -> None:
     """Run the workflow: by default, the paper's benchmark.
 
-    The targets are catalog, fetch, datasets, learning, scores and all. Useful options are --configfile FILE,
-    --directory DIR, --cores N, --profile slurm, --dry-run, and --full-log for all that Snakemake says.
+    The targets are catalog, fetch, datasets, learning, index, scores and all. Useful options are
+    --configfile FILE, --directory DIR, --cores N, --profile slurm, --dry-run, and --full-log for all that
+    Snakemake says.
     """
     from surfdom.cli.snakemake import run_workflow
 
@@ -151,9 +153,14 @@ def prepare(
 
 @app.command()
 def search(
-    query: Annotated[str, Argument(help="A mesh, or a structure as FILE, FILE:A,B or FILE:A:5-60,90-140.")],
-    targets: Annotated[list[str], Argument(help="Meshes, structures, folders of them, or built datasets.")],
-    out: Annotated[Path, Option(help="The table of all targets, best first.")],
+    query: Annotated[
+        str,
+        Argument(
+            help="A mesh, a map, a structure as FILE, FILE:A,B or FILE:A:5-60,90-140, a folder or a dataset."
+        ),
+    ],
+    targets: Annotated[list[str], Argument(help="The same, or indexes.")],
+    out: Annotated[Path, Option(help="The table of hits, best first.")],
     method: Annotated[
         str, Option(help="fit, 3dzd, appfd, pwksm, volume, or a network with --model.")
     ] = "fit",
@@ -165,6 +172,11 @@ def search(
     cache: Annotated[
         Path | None, Option(show_default="~/.cache/surfdom", help="For surfaces and descriptions.")
     ] = None,
+    exhaustive: Annotated[
+        bool, Option("--exhaustive", help="Match every target of an index in full.")
+    ] = False,
+    html: Annotated[Path | None, Option(help="A page of the hits, with the top ones in 3D.")] = None,
+    level: Level = None,
     assembly: Assembly = None,
     min_plddt: MinPlddt = None,
     keep_metals: KeepMetals = None,
@@ -176,6 +188,7 @@ def search(
     from surfdom.cli.searching import hit_lines, progress_bars
     from surfdom.config.layers import cleaning_settings, user_settings
     from surfdom.dataset.guarding import check_outputs
+    from surfdom.formats.maps import is_map
     from surfdom.formats.meshes import mesh_kind
     from surfdom.formats.tables import write_tsv
     from surfdom.structure.read import is_structure_file
@@ -183,10 +196,13 @@ def search(
     if (
         out.is_dir()
         or mesh_kind(out)
+        or is_map(out)
         or STRUCTURE_ENDING.search(out.name)
         or (out.is_file() and is_structure_file(out))
     ):
         raise InputError(f"{out}: --out should name a table, such as hits.tsv")
+    if html and html.resolve() == out.resolve():
+        raise InputError(f"{out}: --out and --html name one file")
     check_outputs([out], [*(configfile or []), *(model.glob("*") if model else [])])
     with progress_bars() as progress:
         hits = searching.search(
@@ -201,14 +217,59 @@ def search(
             cache=cache,
             settings=user_settings(configfile or [], cleaning_settings(min_plddt, keep_metals)),
             assembly=assembly,
+            level=level,
+            exhaustive=exhaustive,
+            html=html,
             progress=progress,
         )
     write_tsv(out, hits.table, "%.7g")
     for problem in hits.skipped:
         print(f"skipped {problem}", file=sys.stderr)
     for repair in hits.mended:
-        print(f"mended {repair}", file=sys.stderr)
-    print(*hit_lines(hits.table.head(top)), f"All {len(hits.table)} targets: {out}", sep="\n")
+        print(repair if ": contoured at" in repair else f"mended {repair}", file=sys.stderr)
+    print(*hit_lines(hits.table, top), sep="\n")
+    is_all = len(hits.table) == hits.targets * hits.table["query"].nunique()
+    print(
+        f"{'All' if is_all else 'The best of'} {hits.targets} targets: {out}",
+        *[f"Page: {html}"] * bool(html),
+        sep="\n",
+    )
+
+
+@app.command()
+def index(
+    targets: Annotated[
+        list[str], Argument(help="Structures, meshes, maps, folders, tar archives or datasets.")
+    ],
+    out: Annotated[Path, Option(help="The index's folder. One that exists gets what it lacks.")],
+    track: Annotated[
+        Track | None, Option(help="electro also keeps the potential.", show_default="shape")
+    ] = None,
+    threads: Annotated[int, Option(min=1, show_default="all cores")] = _CORES,
+    level: Level = None,
+    assembly: Assembly = None,
+    min_plddt: MinPlddt = None,
+    keep_metals: KeepMetals = None,
+    configfile: ConfigFiles = None,
+) -> None:
+    """Describe targets once, for many quick searches."""
+    limit_threads(1)
+    from surfdom.cli.searching import progress_bars
+    from surfdom.config.layers import cleaning_settings, user_settings
+    from surfdom.index.building import build_index
+    from surfdom.index.store import SKIPPED
+
+    settings = user_settings(configfile or [], cleaning_settings(min_plddt, keep_metals))
+    with progress_bars() as progress:
+        built = build_index(targets, out, track and track.value, settings, assembly, level, threads, progress)
+    skipped = built.skipped
+    for problem in skipped[:10]:
+        print(f"skipped {problem}", file=sys.stderr)
+    print(
+        f"Index: {out} ({len(built.targets)} targets"
+        + f"; {len(skipped)} skipped, in {SKIPPED}" * bool(skipped)
+        + ")"
+    )
 
 
 @app.command()

@@ -10,6 +10,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TimeR
 
 from surfdom.methods import runner
 
+_MAX_QUERIES = 20
 _FORMATS = {"dissimilarity": "{:.4f}", "p_value": "{:.1e}", "e_value": "{:.2g}", "matched_share": "{:.0%}"}
 
 
@@ -34,11 +35,15 @@ def progress_bars() -> Iterator[runner.Progress]:
         yield show
 
 
-def hit_lines(table: pd.DataFrame) -> list[str]:
-    shown = [name for name in _FORMATS if name in table]
-    lines = ["rank" + "".join(f"{name:>15}" for name in shown) + "  target"]
-    for rank, row in enumerate(table.to_dict("records"), 1):
-        label = f"  ({row['label']})" if row.get("label") else ""
-        numbers = "".join(f"{_FORMATS[name].format(row[name]):>15}" for name in shown)
-        lines.append(f"{rank:4}{numbers}  {row['target']}{label}")
-    return lines
+def hit_lines(table: pd.DataFrame, top: int) -> list[str]:
+    """With many queries, each gets fewer lines."""
+    shown, count = [name for name in _FORMATS if name in table], table["query"].nunique()
+    lines = []
+    for query, rows in list(table.groupby("query", sort=False))[:_MAX_QUERIES]:
+        lines += [f"{query}"] * (count > 1)
+        lines.append("rank" + "".join(f"{name:>15}" for name in shown) + "  target")
+        for rank, row in enumerate(rows.head(top if count <= 3 else min(top, 3)).to_dict("records"), 1):
+            label = f"  ({row['label']})" if row.get("label") else ""
+            numbers = "".join(f"{_FORMATS[name].format(row[name]):>15}" for name in shown)
+            lines.append(f"{rank:4}{numbers}  {row['target']}{label}  {row.get('ranges', '')}".rstrip())
+    return lines + [f"and {count - _MAX_QUERIES} more queries"] * (count > _MAX_QUERIES)

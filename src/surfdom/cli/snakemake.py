@@ -16,7 +16,7 @@ from surfdom.system.install import BUNDLE
 from surfdom.system.stopping import ENDING_SIGNALS, descendants, stop
 from surfdom.workflow import LAUNCH_VARIABLE
 
-TARGETS = ("catalog", "fetch", "datasets", "learning", "scores", "all")
+TARGETS = ("catalog", "fetch", "datasets", "learning", "index", "scores", "all")
 _CLEARING_UP_S = 20
 _SCHEDULING = ("-c", "--cores", "-j", "--jobs", "--profile")
 

@@ -89,6 +89,10 @@ def _settle_paths(config: Config, bases: list[Path]) -> None:
         config["training"]["table"] = _existing("training.table", config["training"]["table"], bases)
         config["training"]["families"] = []
     config["structures"]["sources"] = [_source(source, bases) for source in config["structures"]["sources"]]
+    index = config["index"]
+    index["targets"] = [_existing("index.targets", target, bases) for target in index["targets"]]
+    if not index["targets"] and index["track"] == "electro" and "electro" not in config["tracks"]:
+        raise InputError("index.track is electro, which is not among the build's tracks")
     for section, key in (("models", "folder"), ("matrices", "file")):
         for entry in config[section]:
             entry[key] = _existing(f"{section}.{key}", entry[key], bases)

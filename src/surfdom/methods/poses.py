@@ -9,7 +9,7 @@ import numpy as np
 from surfdom.datatypes.mesh import Mesh
 from surfdom.methods.base import Description, Method
 
-_SCORES = ("dissimilarity", "p_value", "matched_share", "agreement")
+_SCORES = ("dissimilarity", "p_value", "matched_share", "agreement", "potential_similarity")
 COLUMNS = [*_SCORES, *(f"r{row}{column}" for row in "123" for column in "123"), "tx", "ty", "tz"]
 
 
@@ -21,6 +21,7 @@ class Match:
     p_value: float
     matched_share: float
     agreement: float
+    potential_similarity: float  # NaN on the shape track
     rotation: np.ndarray
     translation: np.ndarray
 
@@ -42,6 +43,18 @@ class PoseMethod(Method):
     @abstractmethod
     def match_values(self, superposed: Mesh, target: Description) -> np.ndarray:
         """For each vertex of a mesh in the target's frame: 1 on its surface, falling to 0 away from it."""
+
+    @abstractmethod
+    def further_copies(self, query: Description, target: Description, match: Match) -> list[Match]:
+        """Other places on the target where the query fits too."""
+
+    @abstractmethod
+    def distances(self, surface: Description, points: np.ndarray) -> np.ndarray:
+        """Roughly how far points in a surface's own frame lie outside it, in Å."""
+
+    @abstractmethod
+    def surface(self, description: Description) -> Mesh:
+        """To look at, where the mesh itself is gone."""
 
     def match(self, query: Description, target: Description) -> Match:
         return self.matches([query], target)[0]

@@ -146,7 +146,9 @@ def create_pose_method(name: str, track: str = "shape") -> PoseMethod:
 def check_finds_poses(name: str) -> None:
     if not method_info(name).finds_poses:
         able = ", ".join(other for other, info in METHODS.items() if info.finds_poses)
-        raise InputError(f"the method {name} does not superpose surfaces, as {able} does")
+        raise InputError(
+            f"the method {name} finds no poses, which an index, --superposed and --html need; {able} does"
+        )
 
 
 def method_digest(name: str, track: str, seed: int, options: Mapping[str, Any]) -> str:

@@ -7,19 +7,18 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import jinja2
 import matplotlib
 import pandas as pd
 from matplotlib.figure import Figure
 
-from surfdom import __version__
 from surfdom.dataset.layout import Dataset
 from surfdom.evaluation.scores import Scores, Submission
 from surfdom.evaluation.truth import PROTOCOLS
 from surfdom.formats.tables import read_tsv
 from surfdom.report import figures, tables
 from surfdom.report.names import TRACK_NAMES
-from surfdom.report.scenes import POTENTIAL_RANGE, scenes
+from surfdom.report.rendering import POTENTIAL_RANGE, render
+from surfdom.report.scenes import scenes
 from surfdom.system.files import write_bytes, write_text
 
 MAX_EXCLUSIONS_SHOWN = 20_000
@@ -52,12 +51,9 @@ def write_report(
         }
     selection = pd.DataFrame(dataset.manifest["selection"].items(), columns=["Step", "Left"])
     tools = pd.DataFrame(dataset.manifest["tools"].items(), columns=["Tool", "Version"])
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("surfdom.report"), autoescape=True, trim_blocks=True, lstrip_blocks=True
-    )
-    html = environment.get_template("report.html").render(
+    html = render(
+        "report.html",
         **content,
-        version=__version__,
         dataset=dataset,
         notes=notes,
         queries_shown=len(shown),

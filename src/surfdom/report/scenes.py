@@ -1,25 +1,21 @@
 """Light meshes for the report's 3D view: each query, its best hits, and how it lies on them."""
 
-import base64
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from joblib import Parallel, delayed
-from scipy.spatial import KDTree
 
 from surfdom.dataset.layout import Dataset
-from surfdom.datatypes.mesh import Mesh
 from surfdom.evaluation.scores import Submission
 from surfdom.evaluation.truth import Truth
-from surfdom.formats import meshlab
 from surfdom.formats.meshes import read_mesh
 from surfdom.methods.poses import COLUMNS, Match
+from surfdom.report.rendering import packed_mesh
 
 HITS = 3
-MAX_FACES, TOTAL_FACES = 14_000, 900_000  # about 13 bytes each in the page
-POTENTIAL_RANGE = 10.0  # kT/e
+MAX_FACES, TOTAL_FACES = 14_000, 900_000
 
 
 def scenes(
@@ -58,33 +54,20 @@ def _poses(ranking: Submission | None) -> dict[tuple[int, int], Match]:
     if ranking is None or ranking.poses is None:
         return {}
     pairs = map(tuple, ranking.poses[["query", "item"]].to_numpy(int).tolist())
-    return dict(zip(pairs, map(Match.from_row, ranking.poses[COLUMNS].to_numpy()), strict=True))
+    return dict(zip(pairs, map(Match.from_row, ranking.poses[COLUMNS].to_numpy(float)), strict=True))
 
 
 def _scene(query_file: Path, hits: list[tuple[Path, Match | None]], faces: int) -> dict[str, Any]:
     query = read_mesh(query_file)
     centre = query.vertices.mean(axis=0, dtype=float)
-    scene: dict[str, Any] = {"mesh": _packed(query.moved(np.eye(3), -centre), faces), "hits": []}
+    scene: dict[str, Any] = {"mesh": packed_mesh(query, centre, faces), "hits": []}
     for file, match in hits:
         hit = read_mesh(file)
         rotation, shift, note = np.eye(3), -hit.vertices.mean(axis=0, dtype=float), ""
         if match is not None:
             rotation, shift = match.rotation.T, -match.rotation.T @ match.translation - centre
             note = f"{match.matched_share:.0%} of the query matched, p = {match.p_value:.0e}"
-        scene["hits"].append({"mesh": _packed(hit.moved(rotation, shift), faces), "fit": note})
+        scene["hits"].append(
+            {"mesh": packed_mesh(hit.moved(rotation, shift), np.zeros(3), faces), "fit": note}
+        )
     return scene
-
-
-def _packed(mesh: Mesh, faces: int) -> dict[str, Any]:
-    light = meshlab.decimate(meshlab.cluster(mesh, np.sqrt(1.2 * mesh.area / faces)), faces)
-    step = float(np.abs(light.vertices).max()) / 32_000
-    arrays = {"vertices": np.rint(light.vertices / step).astype("<i2"), "faces": light.faces.astype("<u2")}
-    if mesh.potential is not None:
-        stride = 1 + len(mesh.vertices) // 50_000
-        nearest = KDTree(mesh.vertices[::stride]).query(light.vertices, 3)[1]
-        potential = np.clip(mesh.potential[::stride][nearest].mean(axis=1) / POTENTIAL_RANGE, -1, 1)
-        arrays["potential"] = np.rint(127 * potential).astype(np.int8)
-    return {
-        "step": step,
-        **{name: base64.b64encode(array.tobytes()).decode() for name, array in arrays.items()},
-    }

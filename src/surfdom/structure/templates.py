@@ -21,11 +21,15 @@ class Template:
 
 @cache
 def templates() -> dict[str, Template]:
+    return {name: _template(definitions()[name], names) for name, names in HEAVY_ATOMS.items()}
+
+
+@cache
+def definitions() -> dict[str | None, ElementTree.Element]:
     spec = find_spec("pdb2pqr")  # importing it takes longer than cleaning a structure
     assert spec is not None
     residues = ElementTree.parse(Path(spec.origin or "").parent / "dat/AA.xml").getroot()
-    by_name = {residue.findtext("name"): residue for residue in residues}
-    return {name: _template(by_name[name], names) for name, names in HEAVY_ATOMS.items()}
+    return {residue.findtext("name"): residue for residue in residues}
 
 
 def _template(residue: ElementTree.Element, names: tuple[str, ...]) -> Template:

@@ -3,12 +3,14 @@
 The rules get functions, because Snakemake would look for wildcards in a user's plain text.
 """
 
+import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from surfdom.catalog.sources import CACHE, catalog_files
+from surfdom.preparation.stages import STAGES, stage_settings
 from surfdom.workflow import paths
 from surfdom.workflow.build import Build
 
@@ -80,6 +82,17 @@ class Arguments:
     def export(self, _wildcards: Any) -> list[str]:
         config = self.build.config
         return options({"vertices": int(config["learning"]["vertices"]), **config["splits"]}) + self._seed()
+
+    def indexing(self, _wildcards: Any) -> list[str]:
+        config = self.build.config
+        index, stages = config["index"], stage_settings({**config, "tracks": [config["index"]["track"]]})
+        settings = [
+            f"{STAGES[stage].section}.{key}={json.dumps(value)}"
+            for stage, values in stages.items()
+            for key, value in values.items()
+        ]
+        targets = index["targets"] or [paths.DATASET.format(set="datasets")]
+        return options({"target": targets, "track": index["track"], "setting": settings})
 
     def method(self, wildcards: Any) -> list[str]:
         entrant = self.build.entrant(wildcards)

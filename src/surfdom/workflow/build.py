@@ -38,6 +38,9 @@ class Build:
         self.datasets = [*self.downloads, *self.manifests]
         self.scores = [*self.datasets, *self.matrices, *paths.SCORE_TABLES.values()]
         self.learning = [*self.datasets, paths.EXPORTED_ITEMS]
+        self.indexed = [] if config["index"]["targets"] else self.datasets
+        self.index_jobs = [paths.INDEX_JOB.format(job=job) for job in range(int(config["index"]["jobs"]))]
+        self.index = [*self.indexed, paths.INDEX_SKIPPED]
         self.everything = [*self.scores, paths.SIMILARITIES, paths.REPORT]
 
     def of_kind(self, *kinds: str) -> list[str]:

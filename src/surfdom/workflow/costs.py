@@ -26,7 +26,8 @@ def collect_costs(worklist: Worklist, entrants: Sequence[str]) -> pd.DataFrame:
             for step in ("describe", "learn", "compare")
             for name in sets
         ),
-        *(logs[step] for step in ("export", "queries", "score", "report")),
+        *(logs[step] for step in ("export", "queries", "score", "report", "plan_index", "finish_index")),
+        *map(str, Path().glob(logs["index"].format(job="*"))),
     ]
     rows = []
     for log in filter(Path.exists, map(Path, dict.fromkeys(names))):

@@ -23,6 +23,7 @@ MAX_THREADS = 8
 _CPU_S_PER_THREAD = 100  # less work than this does not repay another thread
 _SLOW_NODE = 4  # times the measured cost
 _CPU_S_PER_RESIDUE = 0.02  # in any one stage
+_PLAN_BYTES_PER_SOURCE = 250
 _UNKNOWN_METHOD = MethodInfo("", cpu_s_per_surface=5.0, memory_mb=4000)
 _TMALIGN = MethodInfo("", cpu_s_per_surface=0.02, cpu_s_per_pair=0.01)
 Need = Callable[[Any], int]
@@ -108,6 +109,17 @@ def export_minutes(_wildcards: Any) -> int:
 def _export_cpu_s() -> float:
     count = _sizes("datasets").total()
     return count + 2e-5 * count**2  # remeshing, and aligning every pair
+
+
+def index_minutes(build: Build) -> Need:
+    """A job that runs out of time keeps its finished shards, so a guess is enough."""
+
+    def minutes(_wildcards: Any) -> int:
+        settings, plan = build.config["index"], Path(paths.INDEX_PLAN)
+        sources = plan.stat().st_size / _PLAN_BYTES_PER_SOURCE if plan.exists() else 0
+        return _minutes(sources / settings["jobs"] * (6 if settings["track"] == "electro" else 1), 10)
+
+    return minutes
 
 
 def report_threads(_wildcards: Any) -> int:

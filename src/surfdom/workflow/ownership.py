@@ -60,3 +60,9 @@ def _begins(path: Path, beginning: bytes) -> bool:
         return False
     with path.open("rb") as stream:
         return re.match(beginning, stream.read(1000), re.DOTALL) is not None
+
+
+def check_index() -> None:
+    from surfdom.index.building import earlier_record
+
+    earlier_record(Path(paths.INDEX))

@@ -23,6 +23,10 @@ MANIFEST = "results/{set}/manifest.json"
 LOCK = "results/{set}/lock.tsv"
 EXPORT = "results/learning"
 EXPORTED_ITEMS = f"{EXPORT}/items.tsv"
+INDEX = "results/index"
+INDEX_SKIPPED = f"{INDEX}/skipped.tsv"
+INDEX_PLAN = "cache/index/plan.json"
+INDEX_JOB = "cache/index/job-{job}.txt"
 MODEL = "results/models/{entrant}/model.safetensors"
 MATRIX = "results/matrices/{entrant}.tsv"
 SCORES = "results/scores"
@@ -41,6 +45,9 @@ LOGS = {
     "potentials": "logs/potential/{digest}.log",
     "assemble": "logs/assemble/{set}.log",
     "export": "logs/export_learning.log",
+    "plan_index": "logs/index/plan.log",
+    "index": "logs/index/job-{job}.log",
+    "finish_index": "logs/index/finish.log",
     "describe": "logs/describe/{set}/{entrant}.log",
     "learn": "logs/learn/{entrant}.log",
     "compare": "logs/compare/{entrant}.log",

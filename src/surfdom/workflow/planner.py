@@ -48,6 +48,9 @@ class Planner:
 
         return manifests
 
+    def indexed(self, wildcards: Any) -> list[str]:
+        return self.datasets(self.steps.index)(wildcards) if self._build.indexed else []
+
     def prepared(self, wildcards: Any) -> list[str]:
         """Cleaned atoms are not read, but a job that Snakemake makes again would otherwise hide assembly."""
         self._await_structures()

@@ -65,6 +65,13 @@ class Steps:
         digest = _digest("export", meshes, self._arguments.export(wildcards), code=["learning.export"])
         return Step(digest, ownership.check_export)
 
+    def index(self, wildcards: Any) -> Step:
+        """A user's targets count by their names, sizes and times, since there may be very many."""
+        settings = self._build.config["index"]
+        files = [_stamps(Path(target)) for target in settings["targets"]]
+        content = files or self._meshes("datasets", settings["track"])
+        return Step(_digest("index", content, self._arguments.indexing(wildcards)), ownership.check_index)
+
     def descriptions(self, wildcards: Any) -> Step:
         return Step(self._described(wildcards.set, wildcards.entrant))
 
@@ -134,6 +141,17 @@ class Steps:
         entrant = self._build.entrants[key]
         method = method_digest(entrant.name, entrant.track, int(self._build.config["seed"]), entrant.settings)
         return _digest("describe", name, self._meshes(name, entrant.track), method, code=["api.ranking"])
+
+
+@cache
+def _stamps(target: Path) -> str:
+    if not target.is_dir():
+        return short_digest([target.stat().st_size, target.stat().st_mtime_ns])
+    from surfdom.index.sources import Source
+    from surfdom.search.inputs import list_inputs
+
+    listing = list_inputs([target], "shape", are_optional=True)
+    return short_digest([Source(item).key for item in (*listing.inputs, *listing.archives)])
 
 
 def _digest(*parts: Any, code: list[str] | None = None) -> str:

@@ -31,6 +31,8 @@ def closing_summary(directory: Path) -> str:
             lines += notes.read_text(encoding="utf-8").splitlines() if notes.exists() else []
             lines.append(f"Scores: {summary.parent}")
             lines += [f"Report: {report}"] if _is_current(report, summary) else []
+    if (directory / paths.INDEX_SKIPPED).exists():
+        lines.append(f"Index: {directory / paths.INDEX}")
     return "\n".join(["", *lines])
 
 

@@ -10,12 +10,12 @@ from collections.abc import Sequence
 from types import NoneType, UnionType
 from typing import Any, get_args, get_origin
 
-from surfdom.cli.steps import datasets, methods, scores, structures
+from surfdom.cli.steps import datasets, indexing, methods, scores, structures
 from surfdom.system.programs import limit_threads
 
 STEPS = {
     step.__name__.replace("_", "-"): step
-    for module in (datasets, structures, methods, scores)
+    for module in (datasets, structures, methods, scores, indexing)
     for step in module.STEPS
 }
 

@@ -89,13 +89,19 @@ def write_report(
 
 
 def _submissions(dataset: "Dataset", listed: list[str], poses: Path | None) -> list["Submission"]:
+    import pandas as pd
+
     from surfdom.evaluation.matrices import read_matrix
     from surfdom.evaluation.scores import Submission
     from surfdom.formats.tables import read_tsv
 
     found = []
     for track, kind, name, file in (text.split(";", 3) for text in listed):
-        table = read_tsv(poses / track / f"{name}.tsv").astype(float) if poses and kind == "method" else None
+        table = (
+            read_tsv(poses / track / f"{name}.tsv").apply(pd.to_numeric)
+            if poses and kind == "method"
+            else None
+        )
         found.append(Submission(name, track, kind, read_matrix(Path(file), *dataset.ids), table))
     return found
 

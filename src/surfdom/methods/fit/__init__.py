@@ -12,6 +12,7 @@ from surfdom.methods.poses import Match, PoseMethod
 
 MATCH_DISTANCE = 1.0  # Å
 POTENTIAL_WEIGHT = 0.1
+COPY_P, MAX_COPIES = 2e-3, 24
 # In a larger chain, neighbours cover part of a true match, so its agreement is scaled up with the size.
 COVER_EXPONENT, COVER_RATIO_LIMIT = 0.08, 10.0
 
@@ -33,6 +34,46 @@ class Fit(PoseMethod):
         distances, cosines = _seen(target, surface, np.column_stack([np.eye(3), target["anchor"]]))
         return np.exp(-((distances / MATCH_DISTANCE) ** 2) / 2) * np.clip(2 * cosines, 0, 1)
 
+    def further_copies(self, query: Description, target: Description, match: Match) -> list[Match]:
+        """The scan is run again without the centres that the copies so far enclose."""
+        copies = [match]
+        if not match.p_value < COPY_P or target["volume"] < 1.5 * query["volume"]:
+            return []
+        target, depths = matching.with_rewards(target), target["lattice_depths"].copy()
+        lattice = np.argwhere(depths > 0)
+        places = (description.CENTRE_SPACING * lattice - target["anchor"]) @ target["axes"] + target[
+            "centroid"
+        ]
+        core = 0.7 * query["coarse_surface"][:3].T @ query["axes"] + query["centroid"]
+        while len(copies) < min(MAX_COPIES, float(target["volume"] / query["volume"]) + 0.5):
+            is_taken = self.distances(query, (places - copies[-1].translation) @ copies[-1].rotation) < 0
+            depths[tuple(lattice[is_taken].T)] = -1
+            other = self._match(query, {**target, "lattice_depths": depths})
+            placed = core @ other.rotation.T + other.translation
+            overlaps = (
+                np.mean(self.distances(query, (placed - c.translation) @ c.rotation) < 0) for c in copies
+            )
+            if not other.p_value < COPY_P or any(share > 0.25 for share in overlaps):
+                break
+            copies.append(other)
+        return copies[1:]
+
+    def distances(self, surface: Description, points: np.ndarray) -> np.ndarray:
+        cells, voxels = (
+            surface["coarse"],
+            (points - surface["centroid"]) @ surface["axes"].T + surface["anchor"],
+        )
+        places = np.ravel_multi_index(tuple(np.rint(voxels).astype(int).T), cells.shape, "clip")
+        return description.DISTANCE_STEP * cells.take(places).astype(np.int8)
+
+    def surface(self, description: Description) -> Mesh:
+        from skimage.measure import marching_cubes
+
+        corners, faces, _, _ = marching_cubes(description["fine"].astype(np.int8), 0.01)
+        vertices = (corners - description["anchor"]) @ description["axes"] + description["centroid"]
+        mesh = Mesh(vertices.astype(np.float32), faces.astype(np.int32))
+        return mesh.flipped() if mesh.volume < 0 else mesh
+
     def best(self, query: Description, target: Description) -> tuple[np.ndarray, float]:
         """The best pose and the agreement in it, for a target that has been through `with_rewards`."""
         poses, scores = matching.best_poses(query, target)
@@ -50,6 +91,9 @@ class Fit(PoseMethod):
         return Match(
             dissimilarity=_dissimilarity(score, query, target),
             agreement=score,
+            potential_similarity=_potential_correlation(query, target, pose)
+            if self.track == "electro"
+            else np.nan,
             p_value=null_model.shipped(self.track).p_value(score, *map(null_model.size_of, (query, target))),
             matched_share=float(np.mean((np.abs(distances) < MATCH_DISTANCE) & (cosines > 0))),
             rotation=rotation,

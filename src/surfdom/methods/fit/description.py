@@ -48,30 +48,33 @@ def describe(mesh: Mesh) -> Description:
         "volume": np.array(mesh.volume),
     }
     if mesh.potential is not None:
-        description["potential"] = _potential_grid(
-            grid.coordinates(mesh.vertices), mesh.vertex_areas, mesh.potential, grid.shape
-        )
+        description["potential"] = potential_grid(mesh, grid)
     return description
 
 
-def _potential_grid(
-    vertices: np.ndarray, areas: np.ndarray, potential: np.ndarray, shape: tuple[int, ...]
-) -> np.ndarray:
+def potential_grid(mesh: Mesh, grid: Grid) -> np.ndarray:
     """At each voxel near the surface, the local mean of the potential, clipped about its overall mean."""
+    assert mesh.potential is not None
+    vertices, areas, potential, shape = (
+        grid.coordinates(mesh.vertices),
+        mesh.vertex_areas,
+        mesh.potential,
+        grid.shape,
+    )
     voxels = np.ravel_multi_index(tuple(np.rint(vertices).astype(int).T), shape)
     clipped = np.clip(potential - areas @ potential / areas.sum(), -POTENTIAL_CLIP, POTENTIAL_CLIP)
     total, weight = (
         blurred(np.bincount(voxels, values, int(np.prod(shape))).reshape(shape), POTENTIAL_BLUR)
         for values in (areas * clipped, areas)
     )
-    return _quantised(total / (weight + 1e-9), POTENTIAL_CLIP / 127)
+    return quantised(total / (weight + 1e-9), POTENTIAL_CLIP / 127)
 
 
-def _quantised(values: np.ndarray, step: float) -> np.ndarray:
+def quantised(values: np.ndarray, step: float) -> np.ndarray:
     return np.clip(np.rint(values / step), -127, 127).astype(np.int8)
 
 
 def _with_slopes(field: np.ndarray) -> np.ndarray:
     """The distance and its gradient in the four bytes of an int32, so that one load answers a lookup."""
-    slopes = [_quantised(slope, SLOPE_STEP) for slope in np.gradient(field)]
-    return np.stack([_quantised(field, DISTANCE_STEP), *slopes], axis=-1).view(np.int32)[..., 0]
+    slopes = [quantised(slope, SLOPE_STEP) for slope in np.gradient(field)]
+    return np.stack([quantised(field, DISTANCE_STEP), *slopes], axis=-1).view(np.int32)[..., 0]

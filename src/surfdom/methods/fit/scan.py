@@ -65,7 +65,7 @@ def best_placements(
 
 
 @intrinsic
-def _best_lane(_: Any, table: Any, rows: Any) -> Any:
+def best_lane(_: Any, table: Any, rows: Any) -> Any:
     """Sum the table's 64-byte rows that `rows` names. Returns the largest sum times 64, plus its lane.
 
     Written as LLVM vectors, because the compiler will not keep a plain loop's sums in registers.
@@ -108,5 +108,5 @@ def _scan(rewards: np.ndarray, starts: np.ndarray, offsets: np.ndarray, rows: np
             for lane in range(LANES):
                 table[row, lane] = rewards[np.uint64(starts[block, lane] + offset)]
         for rotation in range(len(rows)):
-            best[block, rotation] = _best_lane(table, rows[rotation])  # type: ignore[call-arg]
+            best[block, rotation] = best_lane(table, rows[rotation])  # type: ignore[call-arg]
     return best

@@ -3,7 +3,7 @@
   const byId = (id) => document.getElementById(id);
   const scenes = JSON.parse(byId("scenes").textContent);
   const GREY = [205, 210, 216], ORANGE = [235, 125, 30], WHITE = [250, 250, 250];
-  const RED = [200, 35, 45], BLUE = [30, 90, 205];
+  const RED = [200, 35, 45], BLUE = [30, 90, 205], GREEN = [0, 130, 90];
   let axes = [[1, 0, 0], [0, 1, 0], [0, 0, 1]];
 
   const decode = (text, Type) => new Type(Uint8Array.from(atob(text), (c) => c.charCodeAt(0)).buffer);
@@ -30,7 +30,8 @@
       for (let k = 0; k < 3; k++) normals[at + k] /= length;
     }
     const potential = packed.potential && decode(packed.potential, Int8Array);
-    return (packed.mesh = { points, faces, normals, potential, radius });
+    const match = packed.match && decode(packed.match, Int8Array);
+    return (packed.mesh = { points, faces, normals, potential, match, radius });
   }
 
   // Screen x, y, depth and shaded colour: six numbers for each vertex.
@@ -40,8 +41,8 @@
       const [x, y, z] = axes.map((axis) => dot(axis, mesh.points, at));
       const [nx, ny, nz] = axes.map((axis) => dot(axis, mesh.normals, at));
       const light = (0.42 + 0.6 * Math.max(0.88 * nz + 0.38 * ny - 0.28 * nx, 0)) * (0.9 + (0.16 * z) / radius);
-      const charge = plainColour || !mesh.potential ? 0 : mesh.potential[at / 3] / 127;
-      const base = plainColour || WHITE, extreme = charge < 0 ? RED : BLUE;
+      const values = mesh.match || mesh.potential, charge = plainColour || !values ? 0 : values[at / 3] / 127;
+      const base = plainColour || WHITE, extreme = mesh.match ? GREEN : charge < 0 ? RED : BLUE;
       const colour = base.map((value, k) => light * (value + Math.abs(charge) * (extreme[k] - value)));
       out.set([size / 2 + scale * x, size / 2 - scale * y, z, ...colour], 2 * at);
     }

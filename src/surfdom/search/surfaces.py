@@ -1,27 +1,34 @@
 """A search's inputs as meshes. Structures are prepared into the cache, as the target dataset's were."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-from surfdom.api.inputs import Input
 from surfdom.cache.code import code_digest
 from surfdom.config.layers import merged, preparation_settings
 from surfdom.dataset.folders import is_dataset_file, stored_manifest
 from surfdom.datatypes.chain import Chain
 from surfdom.datatypes.mesh import Mesh
 from surfdom.datatypes.residues import tidy_ranges
+from surfdom.datatypes.trace import Residues
 from surfdom.errors import InputError, StructureError
+from surfdom.formats.maps import is_map, read_map
+from surfdom.formats.pqr import read_pqr
 from surfdom.methods.descriptions import FOREIGN, MeshSource
+from surfdom.methods.runner import Runner
 from surfdom.preparation.prepared import Prepared
 from surfdom.preparation.recipe import Recipe
 from surfdom.preparation.stages import STAGES, require_programs, stage_settings
 from surfdom.preparation.tasks import Task, Worker
+from surfdom.search.inputs import Input, printable
+from surfdom.search.subjects import Subject
 from surfdom.structure.read import read_content
-from surfdom.system.files import short_digest
+from surfdom.surface.accepting import read_surface, usable_surface
+from surfdom.system.files import sha256, short_digest, structure_stem
 
 
 def settings_for(inputs: Sequence[Input], track: str, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -49,6 +56,50 @@ def settings_for(inputs: Sequence[Input], track: str, given: Mapping[str, Any]) 
 
 
 @dataclass
+class Usable:
+    """The inputs that could be described. A bad file stops a search only if it was named."""
+
+    subjects: list[Subject] = field(default_factory=list)
+    sources: list[MeshSource] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
+    notes: dict[str, Sequence[str]] = field(default_factory=dict)
+
+    def skip(self, item: Input, problem: InputError) -> None:
+        if not item.is_optional:
+            raise problem
+        self.skipped.append(printable(str(problem)))
+
+    def check(self, what: str, passed_over: list[str]) -> None:
+        if not self.subjects:
+            raise InputError(next(iter([*self.skipped, *passed_over]), f"there are no {what}"))
+
+    @property
+    def mended(self) -> list[str]:
+        return [f"{name}: {', '.join(repairs)}" for name, repairs in self.notes.items() if repairs]
+
+
+def file_mesh(item: Input) -> Mesh:
+    """Of a mesh file or a map."""
+    if not is_map(item.file):
+        return read_surface(item.file)
+    from surfdom.surface.contouring import contour
+
+    try:
+        mesh = contour(read_map(item.file), item.level)
+    except ValueError as error:
+        raise InputError(f"{item.name}: {error}") from None
+    return replace(usable_surface(mesh, item.name), repairs=mesh.repairs)
+
+
+def file_residues(item: Input) -> Residues | None:
+    """A dataset's mesh has its atoms beside it."""
+    if (folder := _dataset_of(item.file)) is None:
+        return None
+    atoms = folder / "structures" / item.file.parent.name / f"{item.file.name.partition('_')[0]}.pqr"
+    return Residues.of(read_pqr(atoms), item.chain or "") if atoms.is_file() else None
+
+
+@dataclass
 class Surfaces:
     config: Mapping[str, Any]
     cache: Path
@@ -59,7 +110,48 @@ class Surfaces:
         require_programs(self.config)
         return Recipe(self.config, self.cache)
 
-    def source(self, item: Input) -> MeshSource:
+    def usable(self, items: Sequence[Input], runner: Runner) -> Usable:
+        """Prepare and describe. One model in two formats counts once."""
+        usable, sources = Usable(), dict[Input, MeshSource]()
+        for item in items:
+            try:
+                sources[item] = self._source(item)
+            except InputError as error:
+                usable.skip(item, error)
+            except OSError as error:
+                usable.skip(item, InputError(f"{item.name}: {error.strerror}"))
+        problems, stored = runner.problems(list(sources.values())), runner.stored(list(sources.values()))
+        stems = Counter(structure_stem(item.file.name) for item in sources if item.is_structure)
+        seen = set()
+        for at, (item, source) in enumerate(sources.items()):
+            if at in problems:
+                usable.skip(item, problems[at])
+                continue
+            residues: Callable[[], Residues | None] = partial(file_residues, item)
+            atoms = None
+            if item.is_structure:
+                preparation, stem = self._preparation(item), structure_stem(item.file.name)
+                residues, atoms = partial(preparation.residues), preparation.atoms
+                if (
+                    stems[stem] > 1
+                    and (model := (stem, preparation.residues().alpha_carbons.tobytes())) in seen
+                ):
+                    continue
+                seen |= {model} if stems[stem] > 1 else set()
+            describe = partial(stored.__getitem__, at)
+            usable.subjects.append(
+                Subject(item.name, item.label, describe, residues, source.load, atoms or (lambda: None))
+            )
+            usable.sources.append(source)
+            usable.notes[item.name] = source.repairs
+        return usable
+
+    def _source(self, item: Input) -> MeshSource:
+        if is_map(item.file):
+            digest = short_digest([sha256(item.file), item.level, code_digest(__name__)])
+            return MeshSource(
+                item.name, digest, partial(file_mesh, replace(item, file=item.file.absolute())), cpu_s=1.0
+            )
         if not item.is_structure:
             source = MeshSource.file(item.file, is_ours=False)
             # A mesh that a manifest lists has been checked, and is used just as a build uses it.
@@ -74,9 +166,6 @@ class Surfaces:
         preparation = self._preparation(item)
         digest = short_digest([[Path(entry).name for entry in preparation.tasks], code_digest(__name__)])
         return MeshSource(item.name, digest, preparation.mesh, cpu_s=2.0)
-
-    def atoms(self, item: Input) -> Chain | None:
-        return self._preparation(item).prepared().chain if item.is_structure else None
 
     def _preparation(self, item: Input) -> "_Preparation":
         try:
@@ -105,6 +194,14 @@ class _Preparation:
             )
         except StructureError as error:
             raise InputError(f"{self.name}: {error.reason}") from None
+
+    def residues(self) -> Residues:
+        entry = next(entry for entry, task in self.tasks.items() if task.stage == "cleaned")
+        atoms = Worker(self.tasks.__getitem__, self.time_limit_s).read("cleaned", entry).product
+        return Residues.of(atoms.chain.shifted(atoms.origin), atoms.record["chain"])
+
+    def atoms(self) -> Chain:
+        return self.prepared().chain
 
     def mesh(self) -> Mesh:
         return self.prepared().mesh

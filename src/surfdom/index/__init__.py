@@ -1,0 +1,1 @@
+"""Targets that are described once, for many searches."""

@@ -1,0 +1,66 @@
+"""Writing a query as it lies on a hit, for a molecular viewer."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from surfdom.dataset.guarding import check_outputs
+from surfdom.datatypes.mesh import Mesh
+from surfdom.formats import ply
+from surfdom.methods.poses import COLUMNS, Match, PoseMethod
+from surfdom.search.subjects import Subject
+from surfdom.system.files import file_name, write_bytes
+
+_UNMATCHED, _MATCHED = np.array([225, 225, 225]), np.array([0, 130, 90])
+_MARK = "a query, superposed by surfdom"
+
+
+def write_superposed(
+    folder: Path,
+    hits: pd.DataFrame,
+    queries: Sequence[Subject],
+    targets: Sequence[Subject],
+    method: PoseMethod,
+    inputs: Sequence[Path],
+) -> None:
+    """For each hit a mesh coloured by its match, and a structure's atoms. An earlier search's files go."""
+    read = {path.resolve() for path in inputs}
+    earlier = {path for path in folder.glob("*_*.p[ld][yb]") if path.is_file() and is_superposed(path)}
+    for at, rows in hits.groupby("query"):
+        query = queries[int(str(at))]
+        assert query.mesh is not None
+        mesh, atoms = query.mesh(), query.atoms()
+        start = f"{int(str(at)) + 1}_{_stem(query.name)[:60]}_" * (len(queries) > 1)
+        for rank, (target, row) in enumerate(
+            zip(rows["target"], rows[COLUMNS].to_numpy(float), strict=True), 1
+        ):
+            stem, match = f"{start}{rank}_{_stem(targets[target].name)}"[:200], Match.from_row(row)
+            moved = mesh.moved(match.rotation, match.translation)
+            values = method.match_values(moved, targets[target].description())
+            colours = np.rint(_UNMATCHED + values[:, None] * (_MATCHED - _UNMATCHED))
+            files = {
+                folder / f"{stem}.ply": ply.encode_coloured(
+                    Mesh(moved.vertices, moved.faces, values), colours, _MARK
+                )
+            }
+            if atoms is not None:
+                text = atoms.moved(match.rotation, match.translation).pdb_text(author_numbers=True)
+                files[folder / f"{stem}.pdb"] = f"REMARK 999 {_MARK}\n{text}".encode()
+            check_outputs(files, [path for path in files if path.resolve() in read])
+            for path, content in files.items():
+                write_bytes(path, content)
+            earlier -= set(files)
+    for path in (path for path in earlier if path.resolve() not in read):
+        path.unlink()
+
+
+def _stem(name: str) -> str:
+    return file_name(re.sub(r"[.:]", "_", Path(name).name))[:148]
+
+
+def is_superposed(path: Path) -> bool:
+    with path.open("rb") as stream:
+        return _MARK.encode() in stream.read(100)
