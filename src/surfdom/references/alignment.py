@@ -12,6 +12,9 @@ GDT_CUTOFFS = (1.0, 2.0, 4.0, 8.0)
 LDDT_TOLERANCES = (0.5, 1.0, 2.0, 4.0)
 LDDT_RADIUS = 15.0
 
+# Its first call binds to NumPy, and two threads that do so at once deadlock.
+tm_align(np.eye(3), np.eye(3), "AAA", "AAA")
+
 
 @dataclass(frozen=True, eq=False)
 class Trace:

@@ -12,10 +12,9 @@ from surfdom.surface.geometry import outer_pieces
 
 MAX_VOXEL = 4.0  # Å; such a map resolves at best 8 Å
 BLUR = 1.2  # Å; it merges atoms and calms noise
+EDGE = 0.41  # of the way from the solvent to the molecule; it keeps the volume of maps simulated at 3 to 8 Å
 _FINEST = 0.9  # Å
 _LEAST_PIECE = 0.1  # of the largest
-_LEVELS = 40
-_CLOSING = 2.5  # Å
 
 
 def contour(density: DensityMap, level: float | None) -> Mesh:
@@ -31,7 +30,7 @@ def contour(density: DensityMap, level: float | None) -> Mesh:
         values = ndimage.gaussian_filter(values, BLUR / steps)
     stride = np.maximum(_FINEST / steps, 1).astype(int)
     values, axes = values[:: stride[0], :: stride[1], :: stride[2]], density.axes * stride[:, None]
-    chosen = _steepest_level(values, steps * stride) if level is None else level
+    chosen = _edge_level(values) if level is None else level
     if not values.min() <= chosen < values.max():
         raise ValueError(
             f"the level {chosen:g} is outside the map's values, {values.min():.3g} to {values.max():.3g}"
@@ -61,17 +60,10 @@ def _without_dust(solid: np.ndarray) -> np.ndarray:
     return ndimage.binary_fill_holes((sizes >= _LEAST_PIECE * sizes.max())[pieces])
 
 
-def _steepest_level(values: np.ndarray, steps: np.ndarray) -> float:
-    """A molecule ends where its density falls fastest. Noise and the inner ripples are less steep."""
-    solvent = float(np.median(values))
+def _edge_level(values: np.ndarray) -> float:
+    """The box's walls show the solvent's density, and the upper half of the range the molecule's."""
+    solvent = np.median(np.concatenate([values.take([0, -1], axis).ravel() for axis in range(3)]))
     inside = values[values > (solvent + np.quantile(values, 0.9999)) / 2]
     if not inside.size:
         raise ValueError("the map is flat")
-    near = ndimage.find_objects((values > solvent + 0.4 * (np.median(inside) - solvent)).astype(np.int8))[0]
-    values = values[tuple(slice(max(part.start - 3, 0), part.stop + 3) for part in near)]
-    slopes = np.sqrt(sum(slope**2 for slope in np.gradient(values, *steps)))
-    edges = np.linspace(solvent, np.median(inside), _LEVELS + 1)
-    bins = np.digitize(values.ravel(), edges)
-    counts, totals = (np.bincount(bins, weights, _LEVELS + 2)[1:-1] for weights in (None, slopes.ravel()))
-    means = ndimage.gaussian_filter1d(totals / np.maximum(counts, 1), 2, mode="nearest")
-    return float((edges[means.argmax()] + edges[means.argmax() + 1]) / 2)
+    return float(solvent + EDGE * (np.median(inside) - solvent))

@@ -12,7 +12,7 @@ from surfdom.methods.poses import Match, PoseMethod
 
 MATCH_DISTANCE = 1.0  # Å
 POTENTIAL_WEIGHT = 0.1
-COPY_P, MAX_COPIES = 2e-3, 24
+HIT_P, COPY_P, MAX_COPIES = 2e-3, 0.01, 24  # a further copy is one test, and a hit is one among many
 # In a larger chain, neighbours cover part of a true match, so its agreement is scaled up with the size.
 COVER_EXPONENT, COVER_RATIO_LIMIT = 0.08, 10.0
 
@@ -37,7 +37,7 @@ class Fit(PoseMethod):
     def further_copies(self, query: Description, target: Description, match: Match) -> list[Match]:
         """The scan is run again without the centres that the copies so far enclose."""
         copies = [match]
-        if not match.p_value < COPY_P or target["volume"] < 1.5 * query["volume"]:
+        if not match.p_value < HIT_P or target["volume"] < 1.5 * query["volume"]:
             return []
         target, depths = matching.with_rewards(target), target["lattice_depths"].copy()
         lattice = np.argwhere(depths > 0)

@@ -98,8 +98,10 @@ def _deepest(sketch: np.ndarray, count: int) -> np.ndarray:
             for k in range(i % 2, sketch.shape[2], 2):
                 found[size] = i, j, k, np.int64(sketch[i, j, k])
                 size += 1
-    order = np.argsort(found[:size, 3], kind="mergesort")
-    return found[order[np.minimum(np.arange(count), size - 1)]]
+    most = np.searchsorted(np.cumsum(np.bincount(found[:size, 3] + 128)), min(count, size)) - 128
+    deep = np.flatnonzero(found[:size, 3] <= most)
+    order = deep[np.argsort(found[deep, 3], kind="mergesort")]
+    return found[order[np.minimum(np.arange(count), len(order) - 1)]]
 
 
 @kernel(fastmath=True)
@@ -142,10 +144,8 @@ def _scores(
                 placed = found // LANES << 32 | block * LANES + found % LANES
                 best[query, rotation] = max(best[query, rotation], placed)
     scores = np.empty(len(rows), np.float32)
-    for query in range(len(rows)):
-        scores[query] = _refined(
-            cells, surfaces[query], rotations, centres, best[query], POSES + 8 * (blocks - 1)
-        )
+    for at in range(len(rows)):
+        scores[at] = _refined(cells, surfaces[at], rotations, centres, best[at], POSES + 8 * (blocks - 1))
     return scores
 
 

@@ -18,7 +18,9 @@ ENCODER, HEAD = (250, 200, 150), (100, 50)
 SIZES = 5  # inputs after the invariants: area, volume and three extents
 PAIRS_PER_EXAMPLE = 16
 BATCH = 128
-NOISE = 0.3  # standard deviations of each invariant, added in training
+NOISE = 1.0  # standard deviations of each input, added in training
+SIZE_WEIGHT = 0.2  # at the start, against the invariants, which have unit length
+HEAD_SHARE = 0.25  # the networks learn their training classes by heart, so they only correct the distance
 
 
 def _layers(*sizes: int) -> nn.Sequential:
@@ -42,6 +44,21 @@ class PairModel(nn.Module):
         return self.head(torch.cat([torch.stack(distances, 1), (a - b).abs(), a * b], 1))[:, 0]
 
 
+class Distance(nn.Module):
+    """The same logit, from a weighted Euclidean distance that starts as that of `3dzd` with the sizes."""
+
+    def __init__(self, inputs: int) -> None:
+        super().__init__()
+        self.gains = nn.Parameter(torch.zeros(inputs))
+        self.line = nn.Parameter(torch.tensor([-0.6, 1.0]))
+
+    def forward(self, first: Tensor, second: Tensor) -> Tensor:
+        weights = torch.exp(5 * self.gains)
+        weights = torch.cat([weights[:-SIZES], SIZE_WEIGHT * weights[-SIZES:]])
+        squared = ((first - second) * weights).square().sum(1)
+        return 10 * self.line[0] - 2.5 * self.line[1] * torch.log(squared + 1e-3)
+
+
 class PairModels(training.Network):
     """The Extractor, and for the potential also the end-to-end model. They share no weights."""
 
@@ -54,12 +71,14 @@ class PairModels(training.Network):
         self.register_buffer("deviation", torch.tensor(deviation, dtype=torch.float32))
         kinds = (True,) if len(mean) <= len(INDICES) + SIZES else (True, False)
         self.models = nn.ModuleList(PairModel(len(mean), has_comparator) for has_comparator in kinds)
+        self.distance = Distance(len(mean)) if len(mean) % len(INDICES) else None
 
     def forward(self, first: Tensor, second: Tensor) -> Tensor:
         a, b = ((side - self.mean) / self.deviation for side in (first, second))
         if self.training:
             a, b = (side + NOISE * torch.randn_like(side) for side in (a, b))
-        return torch.stack([model(a, b) for model in self.models])
+        logits = torch.stack([model(a, b) for model in self.models])
+        return logits if self.distance is None else self.distance(first, second) + HEAD_SHARE * logits
 
     def loss(self, *batch: Tensor) -> Tensor:
         first, second, is_same = batch
