@@ -33,8 +33,9 @@ def main() -> None:
         cpu_s, correlation = time.process_time() - start, np.nan
         if track == "electro":
             potential = arrays["features"][:, feature_names(True).index("potential")]
-            nearest = KDTree(small.vertices).query(full.vertices[::10])[1]
-            correlation = np.corrcoef(potential[nearest], full.potential[::10])[0, 1]
+            distances, nearest = KDTree(small.vertices).query(full.vertices[::10], 3)
+            between = np.average(potential[nearest], axis=1, weights=1 / (distances + 1e-6) ** 2)
+            correlation = np.corrcoef(between, full.potential[::10])[0, 1]
         rows.append(
             [small.volume / full.volume, small.area / full.area, correlation, cpu_s, stream.tell() / 1000]
         )
