@@ -14,6 +14,7 @@ if not os.environ.get("CI"):
     pytest.importorskip("torch")
 import torch
 
+from surfdom.methods.models import MODEL_FILE, save_arrays
 from surfdom.methods.networks import dgcnn, proteinnet, training, zernike_net
 
 
@@ -120,3 +121,24 @@ def test_dgcnn_does_not_depend_on_the_pose():
     points = (np.random.default_rng(0).normal(size=(600, 3)) * [1, 0.7, 0.4]).astype(np.float32)
     turned = (points @ random_motion(1)[0]).astype(np.float32)
     assert method.vector({"points": turned}) == pytest.approx(method.vector({"points": points}), abs=2e-3)
+
+
+def test_networks_as_the_first_release_stored_them_are_applied_as_they_were(tmp_path):
+    invariants, cloud = np.random.default_rng(0).random((2, 121)), torch.randn(1, 600, 3)
+    pairs = zernike_net.PairModels(np.zeros(121), np.ones(121)).eval()
+    graph = dgcnn.GraphNet(is_aligned=False).eval()
+    assert not [
+        name for name in (*pairs.state_dict(), *graph.state_dict()) if "distance" in name or "align" in name
+    ]
+    methods = [create_method("3dzd-net"), create_method("dgcnn")]
+    for method, network, kind in zip(methods, (pairs, graph), ("3dzd-net (shape)", "dgcnn"), strict=True):
+        save_arrays(tmp_path / kind / MODEL_FILE, network.state_dict(), kind)
+        method.load(tmp_path / kind)
+    query, target = ({"invariants": row, "sizes": np.ones(5)} for row in invariants)
+    both = torch.tensor(invariants, dtype=torch.float32)
+    expected = torch.sigmoid(-pairs.models[0](both, both.flip(0))).mean().item()
+    assert methods[0].compare([methods[0].as_query(query)], [target]).item() == pytest.approx(
+        expected, abs=1e-5
+    )
+    vector = methods[1].vector({"points": cloud[0].numpy()})
+    assert vector == pytest.approx(graph(cloud[:, :512])[0].detach().numpy(), abs=1e-5)

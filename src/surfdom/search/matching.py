@@ -41,6 +41,7 @@ class Matcher:
         others = sorted(set(range(len(self.targets))).difference(indexed))
         with threadpool_limits(1):
             for start in range(0, len(queries), _QUERIES_AT_ONCE):
+                self._asked.clear()
                 self._asked = list(
                     self._each(self._prepared, queries[start : start + _QUERIES_AT_ONCE], None)
                 )
