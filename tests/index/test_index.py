@@ -119,6 +119,8 @@ def test_a_newer_format_and_another_track_and_a_users_file_are_refused(tmp_path,
     indexed(tmp_path / "ix", folder / "1sp1.pdb.gz")
     with pytest.raises(SurfdomError, match="no potentials"):
         search(demo_file("1zaa"), [tmp_path / "ix"], track="electro")
+    with pytest.raises(SurfdomError, match="an index already"):
+        indexed(tmp_path / "other", tmp_path / "ix")
     record = json.loads((tmp_path / "ix/index.json").read_text())
     (tmp_path / "ix/index.json").write_text(json.dumps(record | {"format_version": 2}))
     with pytest.raises(SurfdomError, match="format version 2"):

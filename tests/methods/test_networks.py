@@ -132,7 +132,8 @@ def test_networks_as_the_first_release_stored_them_are_applied_as_they_were(tmp_
     ]
     methods = [create_method("3dzd-net"), create_method("dgcnn")]
     for method, network, kind in zip(methods, (pairs, graph), ("3dzd-net (shape)", "dgcnn"), strict=True):
-        save_arrays(tmp_path / kind / MODEL_FILE, network.state_dict(), kind)
+        arrays = {name: tensor.numpy() for name, tensor in network.state_dict().items()}
+        save_arrays(tmp_path / kind / MODEL_FILE, arrays, kind)
         method.load(tmp_path / kind)
     query, target = ({"invariants": row, "sizes": np.ones(5)} for row in invariants)
     both = torch.tensor(invariants, dtype=torch.float32)

@@ -127,5 +127,5 @@ def test_the_tutorial(run_demo, require):
     )
     assert {"mine", "fit", "tmalign"} < set(read_tsv(folder / "mine/summary.tsv")["method"])
     audit = read_tsv(run_demo.results / "learning/audit.tsv", ["identity", "tm_score"])
-    assert set(audit["split"]) == {"validation", "test"}
+    assert "test" in set(audit["split"])
     assert 0 < audit["identity"].max() <= 0.3

@@ -59,6 +59,8 @@ class Source:
 
 def list_sources(listing: Listing) -> list[Source]:
     """An archive's other members, and damage in it, join the listing's `skipped`."""
+    for folder in listing.indexes:
+        raise InputError(f"{folder} is an index already; a search takes several at once")
     sources = list(map(Source, listing.inputs))
     for archive in listing.archives:
         others = 0

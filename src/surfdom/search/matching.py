@@ -21,7 +21,7 @@ LOCATION = ["ranges", "copies", "aligned", "rmsd"]
 ROW = ["query", "target", *COLUMNS, *LOCATION]
 FIRST_SHARE, FEWEST = 0.025, 48  # of the prefilter's best, which are matched in full
 _PROMISING = 2e-4  # a p-value, which among the last third of those makes the search go on
-_QUERIES_AT_ONCE = 64  # each holds about 5 MB
+_QUERIES_AT_ONCE = 32  # each holds about 6 MB
 _BATCH = 16
 T = TypeVar("T")
 
