@@ -126,13 +126,12 @@ def _cache_folder(given: str | Path | None) -> Path:
 
 
 def _passed_over(listing: Listing) -> list[str]:
-    lines = [
-        f"{item.name}: a tar archive; unpack it, or search what `surfdom index` makes of it"
-        for item in listing.archives
-    ]
-    for line in (line for line, item in zip(lines, listing.archives, strict=True) if not item.is_optional):
-        raise InputError(line)
-    return [*listing.skipped, *lines]
+    lines = list(listing.skipped)
+    for item in listing.archives:
+        lines.append(f"{item.name}: a tar archive; unpack it, or search what `surfdom index` makes of it")
+        if not item.is_optional:
+            raise InputError(lines[-1])
+    return lines
 
 
 def _index(folder: Path, track: str) -> Index:

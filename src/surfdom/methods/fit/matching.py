@@ -32,11 +32,16 @@ def with_scan(query: Description) -> Description:
 
 
 def with_rewards(target: Description) -> Description:
-    """Add what a query's point earns at each voxel: most on the surface, a little where it is covered."""
-    distances = DISTANCE_STEP * np.arange(256, dtype=np.uint8).view(np.int8)
-    near = np.exp(-((distances / SCAN_WIDTH) ** 2) / 2)
-    reward = np.rint(scan.MAX_REWARD * (near + (1 - near) * COVERED_REWARD * (distances < 0)))
-    return {**target, "rewards": reward.astype(np.uint8).take(target["coarse"].view(np.uint8)[..., ::4])}
+    """Add what a query's point earns at each voxel."""
+    rewards = reward_table(DISTANCE_STEP, SCAN_WIDTH)
+    return {**target, "rewards": rewards.take(target["coarse"].view(np.uint8)[..., ::4])}
+
+
+def reward_table(step: float, width: float) -> np.ndarray:
+    """For each byte of a distance: most on the surface, a little where the point is covered."""
+    distances = step * np.arange(256, dtype=np.uint8).view(np.int8)
+    near = np.exp(-((distances / width) ** 2) / 2)
+    return np.rint(scan.MAX_REWARD * (near + (1 - near) * COVERED_REWARD * (distances < 0))).astype(np.uint8)
 
 
 def best_poses(query: Description, target: Description) -> tuple[np.ndarray, np.ndarray]:

@@ -12,7 +12,7 @@ from surfdom.cache.kernels import kernel
 from surfdom.methods.base import Description
 from surfdom.methods.fit import scan
 from surfdom.methods.fit.description import DISTANCE_STEP
-from surfdom.methods.fit.matching import COVERED_REWARD
+from surfdom.methods.fit.matching import reward_table
 from surfdom.methods.fit.packing import SKETCH_SPACING, with_slopes
 from surfdom.methods.fit.refine import agreement, refine
 from surfdom.methods.fit.scan import LANES, best_lane
@@ -24,6 +24,7 @@ REACH = 26.0  # Å from a query's centre; farther points would swell the table
 DEPTH_SHARE = 0.7
 VOLUME_PER_BLOCK = 16_000.0  # Å³
 _UNIT = DISTANCE_STEP * SKETCH_SPACING
+_REWARDS = reward_table(_UNIT, SCAN_WIDTH)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,13 +57,10 @@ class Prefilter:
 
     def scores(self, sketch: np.ndarray, volume: float) -> np.ndarray:
         """For each query, how well its blurred surface agrees in the best pose that was found."""
-        distances = _UNIT * np.arange(256, dtype=np.uint8).view(np.int8)
-        near = np.exp(-((distances / SCAN_WIDTH) ** 2) / 2)
-        rewards = np.rint(scan.MAX_REWARD * (near + (1 - near) * COVERED_REWARD * (distances < 0)))
         return _scores(
             np.ascontiguousarray(sketch),
             with_slopes(sketch * np.float32(DISTANCE_STEP)),
-            rewards.astype(np.uint8),
+            _REWARDS,
             1 + int(volume / VOLUME_PER_BLOCK),
             self.offsets,
             self.rows,
