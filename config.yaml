@@ -96,7 +96,7 @@ splits: {by: sequence, max_identity: 0.3, validation: 0.1, test: 0.1} # by: sequ
 index: {targets: [], track: shape, jobs: 4}
 
 tracks: [shape, electro]
-methods: [volume, 3dzd, 3dzd-net, proteinnet, appfd, pwksm, dgcnn, fit, tmalign]
+methods: [volume, 3dzd, 3dzd-net, proteinnet, appfd, pwksm, dgcnn, fit, fit-profile, tmalign]
 method_options: {}
 models: []
 custom_methods: []

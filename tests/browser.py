@@ -9,8 +9,8 @@ _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", 
 
 
 @contextmanager
-def opened(file):
-    """Yields the page, and fails on any console error, dialog or request beyond the file itself."""
+def opened(file, width=1160, **options):
+    """Yields the page, and fails on any console error, dialog or request beyond the file's folder."""
     from playwright.sync_api import sync_playwright
 
     problems = []
@@ -18,13 +18,12 @@ def opened(file):
         browser = playwright.chromium.launch(
             executable_path=CHROMIUM, args=_QUIET, chromium_sandbox=os.getuid() != 0
         )
-        page = browser.new_page(viewport={"width": 1160, "height": 900}, offline=True)
+        page = browser.new_page(viewport={"width": width, "height": 900}, offline=True, **options)
         page.on("console", lambda message: problems.append(message.text))
         page.on("pageerror", lambda error: problems.append(str(error)))
         page.on("dialog", lambda dialog: (problems.append("dialog"), dialog.dismiss()))
-        page.on(
-            "request", lambda r: r.url == file.as_uri() or r.url.startswith("data:") or problems.append(r.url)
-        )
+        allowed = (file.parent.as_uri(), "data:", "blob:")
+        page.on("request", lambda request: request.url.startswith(allowed) or problems.append(request.url))
         page.goto(file.as_uri())
         yield page
         browser.close()

@@ -94,12 +94,10 @@ def test_protocols_composites_and_confusion_by_hand(tmp_path):
     )
 
 
-def test_classes_weigh_equally_and_intervals_say_what_they_resample():
-    values = np.array([[1.0], [1], [0], [0]])
-    assert statistics.class_mean(values, list("aaab")) == pytest.approx((2 / 3 + 0) / 2)
-    for classes, interval, unit in [("aabb", [0.5, 0.5], "queries"), ("abcd", [0, 1], "classes")]:
-        bounds, resampled = statistics.bootstrap_interval(values, list(classes), 0)
-        assert (bounds.ravel().tolist(), resampled) == (interval, unit)
+def test_classes_weigh_equally():
+    assert statistics.class_mean(np.array([[1.0], [1], [0], [0]]), list("aaab")) == pytest.approx(
+        (2 / 3 + 0) / 2
+    )
 
 
 def test_p_values_of_random_matrices_are_uniform(tmp_path):

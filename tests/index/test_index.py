@@ -17,6 +17,7 @@ from surfdom.formats.tables import read_tsv
 from surfdom.index import building
 from surfdom.index.building import build_index
 from surfdom.index.store import Index
+from surfdom.methods.fit import backbone
 from surfdom.search import matching
 
 ENTRIES = ["1sp1", "1znf", "1ext", "1ard"]
@@ -152,3 +153,15 @@ def test_the_potential_is_reported_apart_from_the_shape(tmp_path):
     indexed(tmp_path / "ix", tmp_path / "in", track="electro")
     table = search(tmp_path / "in/same.ply", [tmp_path / "ix"], track="electro").table
     assert table["potential_similarity"].tolist() == pytest.approx([1, -1], abs=0.05)
+
+
+def test_an_index_from_another_network_gives_the_same_hits(tmp_path, monkeypatch):
+    monkeypatch.setattr(matching, "FEWEST", 1)
+    files = [demo_file(entry) for entry in ("1ext", "2hey", "1zfd")]
+    indexed(tmp_path / "ours", *files)
+    with monkeypatch.context() as patch:
+        patch.setattr(backbone, "name", lambda: "backbone_other")
+        indexed(tmp_path / "theirs", *files)
+    ours, theirs = (search(files[0], [tmp_path / name]).table for name in ("ours", "theirs"))
+    assert "backbone_other" in Index.open(tmp_path / "theirs").targets[0].places
+    assert ours.equals(theirs)

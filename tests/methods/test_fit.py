@@ -2,14 +2,18 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.stats import norm
 from shapes import lumpy, random_motion, sphere
 
 from surfdom.api import compare, match
 from surfdom.datatypes.mesh import Mesh
 from surfdom.formats import meshlab
 from surfdom.methods.field import Grid
-from surfdom.methods.fit import scan
-from surfdom.methods.fit.null_model import NullModel
+from surfdom.methods.fit import interior, scan
+from surfdom.methods.fit.description import Solid
+from surfdom.methods.fit.grids import sample
+from surfdom.methods.fit.judging import LEVELS, Judge
+from surfdom.methods.fit.packing import packed
 
 
 def test_the_distance_field_of_a_sphere():
@@ -31,7 +35,7 @@ def test_the_vector_scan_finds_what_plain_sums_do():
     sums = np.pad(rewards, 12)[tuple(np.moveaxis(centres + 12 + offsets[rows][:, :, None], -1, 0))].sum(
         axis=1
     )
-    turn, centre = scan.best_placements(rewards, centres, offsets, rows, 1)
+    turn, centre = scan.best_placements(rewards[None], centres, np.insert(offsets, 0, 0, axis=1), rows, 1)
     assert sums[turn, centre] == sums.max()
 
 
@@ -65,26 +69,88 @@ def test_a_coarse_copy_matches_and_a_mirror_image_does_not(surface_of):
     assert match(Mesh(-mesh.vertices, mesh.faces), mesh).matched_share < 0.8
 
 
-def test_odd_sizes_are_matched_too():
-    tiny, huge = lumpy(1, 4.5), lumpy(2, 45)
-    assert 0 < compare(tiny, huge) < compare(huge, tiny) <= 1
+def test_odd_sizes_are_matched_but_get_no_p_value(surface_of):
+    tiny, huge, usual = lumpy(1, 4.5), lumpy(2, 60), surface_of("1crj").mesh
+    for query, target in (
+        (tiny, usual),
+        (usual, huge),
+        (huge, tiny),
+        (surface_of("1crj", "60-75").mesh, usual),
+    ):
+        found = match(query, target)
+        assert np.isnan(found.p_value)
+        assert 0 < found.dissimilarity <= 1
 
 
-def test_opposite_potentials_match_worse():
-    blob = lumpy()
-    query, opposite = (Mesh(blob.vertices, blob.faces, sign * blob.vertices[:, 0] / 3) for sign in (1, -1))
-    assert compare(query, query, track="electro") + 0.1 < compare(query, opposite, track="electro")
+def test_the_ranking_follows_the_p_values(surface_of):
+    query = surface_of("1crj").mesh
+    found = [
+        match(query, surface_of(entry).mesh) for entry in ("1crj", "1lfm", "1m60", "1emd", "1hj8", "1ext")
+    ]
+    assert (
+        np.argsort([m.p_value for m in found]).tolist()
+        == np.argsort([m.dissimilarity for m in found]).tolist()
+    )
+    assert found[0].dissimilarity < found[1].dissimilarity < 0.5 < found[3].dissimilarity
+
+
+def test_opposite_potentials_match_worse(surface_of):
+    mesh = surface_of("1ext").mesh
+    query, opposite = (Mesh(mesh.vertices, mesh.faces, sign * mesh.vertices[:, 0] / 3) for sign in (1, -1))
+    same, other = (match(query, target, "electro") for target in (query, opposite))
+    assert (same.potential_similarity, other.potential_similarity) == pytest.approx((1, -1), abs=0.05)
+    assert 100 * same.p_value < other.p_value
     assert compare(query, query) == compare(query, opposite)
 
 
-def test_the_null_model_recovers_a_known_distribution():
-    rng = np.random.default_rng(0)
-    queries, targets = rng.uniform(-1, 1, (2, 20_000, 3))
-    model = NullModel.fitted(
-        np.exp(0.05 * rng.gumbel(size=20_000) - 1.5 - queries @ [0.3, 1, 0]), queries, targets
-    )
-    for p in (0.5, 0.01, 0.001):
-        agreement = np.exp(-0.05 * np.log(-np.log(1 - p)) - 1.5 - 0.3 * 0.5 + 0.2)
-        assert model.p_value(agreement, np.array([0.5, -0.2, 0]), np.full(3, 0.8)) == pytest.approx(
-            p, rel=0.5
+def test_the_network_finds_helices_and_strands_from_the_surface_alone(surface_of):
+    """Cytochrome c has helices and no sheet, and trypsin is mostly strands."""
+    helices, strands = {}, {}
+    for entry in ("1crj", "1hj8"):
+        solid = Solid.of(packed(surface_of(entry).mesh))
+        alpha_carbons = solid.voxels(surface_of(entry).chain.alpha_carbons) / 2
+        density, helices[entry], strands[entry] = (
+            sample(solid.backbone[..., k], alpha_carbons).mean() for k in range(3)
         )
+        assert density > 0.3 + solid.backbone[solid.field[::2, ::2, ::2] < 0, 0].mean()
+    assert helices["1crj"] > 2 * helices["1hj8"]
+    assert strands["1hj8"] > 1.5 * strands["1crj"]
+
+
+@settings(max_examples=10, deadline=None)
+@given(st.integers(0, 1000))
+def test_directions_turn_with_the_pose(seed):
+    def channels(x, y, z):
+        return np.array(
+            [0, 0, 0, 2 * x * y, 2 * x * z, 2 * y * z, x * x - y * y, (2 * z * z - x * x - y * y) / 3**0.5]
+        )
+
+    rotation, direction = random_motion(seed)[0], np.random.default_rng(seed).normal(size=3)
+    grid = np.zeros((6, 6, 6, 8), np.float32) + channels(*rotation @ direction).astype(np.float32)
+    grid[..., 0] = np.arange(6)[:, None, None]
+    pose, point = np.c_[rotation, [5, 5, 5]].astype(np.float32), np.array([[1], [0], [0]], np.float32)
+    expected = np.r_[(5 + rotation[0, 0]) / 2, channels(*direction)[1:]]
+    assert interior.seen(grid, point, pose)[0] == pytest.approx(expected, abs=1e-4)
+
+
+def test_a_judge_by_hand():
+    """The score is twice the evidence; by chance it has a mean of 1, a spread of 0.5 and a normal body."""
+    parts = {
+        "weights": [2.0],
+        "least": [0, 0],
+        "most": [1, 1],
+        "hidden": np.zeros((3, 1)),
+        "output": [[0, 0], [1, np.log(0.5)]],
+    }
+    parts |= {"quantiles": norm.isf(LEVELS), "tail_scale": 0.4, "smallest": 0.2, "potential": [0.75, 0, 0, 0]}
+    judge, traits = Judge(**{name: np.array(value) for name, value in parts.items()}), np.array([0.5, 0.5])
+    for z, p in ((0, 0.5), (norm.isf(0.02), 0.02), (norm.isf(0.01) + 0.8, 0.01 * np.exp(-2))):
+        assert np.exp(judge.log_p(np.array([(1 + 0.5 * z) / 2]), traits)) == pytest.approx(p, rel=0.01)
+    assert np.exp(judge.with_potential(norm.logsf(1), np.array(2), traits)) == pytest.approx(
+        norm.sf(2.5 / 1.25)
+    )
+    assert [judge.knows([query], [target]) for query, target in ((0.5, 0.5), (0.1, 0.5), (0.5, 1.1))] == [
+        True,
+        False,
+        False,
+    ]

@@ -30,10 +30,11 @@ def test_the_command_on_structures_and_meshes(tmp_path):
     assert "skipped a folder/notes.pdb: no atoms" in result.stderr
     assert "a folder/two.pdb:Z" in result.stdout
 
-    hits = read_tsv(tmp_path / "hits.tsv", ["p_value", "e_value", "tx"])
+    hits = read_tsv(tmp_path / "hits.tsv", ["dissimilarity", "tx"])
     assert (len(hits), hits["target"][0]) == (3, "a folder/two.pdb:Z")
-    assert hits["p_value"][0] < 1e-6 < 0.01 < hits["p_value"][1]
-    assert hits["e_value"].tolist() == pytest.approx([3 * p for p in hits["p_value"]], rel=1e-6, abs=0)
+    assert hits["dissimilarity"][0] < 0.3 < 0.5 < hits["dissimilarity"][1]
+    assert {*hits["p_value"], *hits["e_value"]} == {""}  # 25 residues are too few
+    assert "gets no p-values" in result.stderr
     assert hits["tx"][0] == pytest.approx(60, abs=0.5)
     assert 0.7 < read_mesh(tmp_path / "laid/1_two_pdb_Z.ply").potential.mean() < 1
     laid = [

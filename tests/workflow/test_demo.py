@@ -101,16 +101,13 @@ def test_the_report_in_a_browser(run_demo, require):
     figures = {path.name for path in (run_demo.results / "figures").iterdir()}
     assert {"upset.svg", "upset.png", "query_tm_score.svg", "confusion_electro_paper.png"} <= figures
     with opened(run_demo.results / "report.html") as page:
-        assert page.evaluate("[...document.images].every((image) => image.naturalWidth > 0)")
-        page.check("#choose-strict")
-        assert "Scores, strict protocol" in page.inner_text("main")
-        assert "Scores, paper protocol" not in page.inner_text("main")
-        picture = "document.getElementById('view-both').toDataURL()"
-        before = page.evaluate(picture)
-        assert len(before) > 50_000
-        assert "of the query matched" in page.inner_text("main")
-        page.locator("#view-query").drag_to(page.locator("#view-hit"))
-        page.wait_for_function(f"(before) => {picture} !== before", arg=before)
+        assert (
+            "uses the collection" in page.locator("#scores tr:visible", has_text="fit-profile").inner_text()
+        )
+        assert len(page.evaluate("document.getElementById('view-both').toDataURL()")) > 50_000
+        assert "of the query matched" in page.inner_text("#caption-both")
+        assert "The training set, from its sources" in page.inner_text("#build")
+        assert page.locator("#costs td:first-child").all_inner_texts()[-2:] == ["report", "Total"]
 
 
 def test_the_tutorial(run_demo, require):

@@ -23,6 +23,8 @@ def compare(query: Surface, target: Surface, method: str = "fit", track: str = "
     """The dissimilarity by a method that needs no training. Lower is more alike."""
     if method_info(method).learns_from != "nothing":
         raise InputError(f"the method {method} needs a trained model; use `search` with one")
+    if method_info(method).uses_collection:
+        raise InputError(f"the method {method} uses a whole collection; use `search` with one")
     chosen = create_method(method, track)
     ours = chosen.as_query(_described(chosen, query, "the query"))
     return float(chosen.compare([ours], [_described(chosen, target, "the target")])[0, 0])
@@ -31,7 +33,8 @@ def compare(query: Surface, target: Surface, method: str = "fit", track: str = "
 def match(query: Surface, target: Surface, track: str = "shape") -> Match:
     """Where the query best lies on the target, and how well."""
     fit = create_pose_method("fit", track)
-    return fit.match(fit.as_query(_described(fit, query, "the query")), _described(fit, target, "the target"))
+    ours = fit.as_query(_described(fit, query, "the query"))
+    return fit.match(ours, fit.as_target(_described(fit, target, "the target")))
 
 
 def _described(method: Method, surface: Surface, role: str) -> Description:

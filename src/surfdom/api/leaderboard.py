@@ -12,6 +12,7 @@ from surfdom.evaluation.scores import Submission, mean_average_precision
 from surfdom.evaluation.truth import Truth
 from surfdom.formats.tables import read_tsv
 from surfdom.learning.loading import open_export
+from surfdom.methods.registry import what_it_uses
 from surfdom.system.files import file_name
 
 
@@ -35,7 +36,9 @@ def baselines(folder: Path, dataset: Dataset, taken: Submission) -> list[Submiss
         )
         if not np.isclose(mean_average_precision(truth, matrix), row.map, atol=1e-6, equal_nan=True):
             raise InputError(f"{summary} is from an earlier dataset; run `surfdom build scores` again")
-        found.append(Submission(row.method, row.track, row.kind, matrix))
+        found.append(
+            Submission(row.method, row.track, row.kind, matrix, uses=what_it_uses(row.method, row.kind))
+        )
     return found
 
 

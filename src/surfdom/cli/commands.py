@@ -3,6 +3,7 @@
 import os
 import sys
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -162,7 +163,7 @@ def search(
     targets: Annotated[list[str], Argument(help="The same, or indexes.")],
     out: Annotated[Path, Option(help="The table of hits, best first.")],
     method: Annotated[
-        str, Option(help="fit, 3dzd, appfd, pwksm, volume, or a network with --model.")
+        str, Option(help="fit, fit-profile, 3dzd, appfd, pwksm, volume, or a network with --model.")
     ] = "fit",
     track: Annotated[Track, Option(help="electro also compares the potential.")] = Track.shape,
     model: Annotated[Path | None, Option(help="A trained model's folder, for a network.")] = None,
@@ -176,6 +177,25 @@ def search(
         bool, Option("--exhaustive", help="Match every target of an index in full.")
     ] = False,
     html: Annotated[Path | None, Option(help="A page of the hits, with the top ones in 3D.")] = None,
+    iterations: Annotated[
+        int | None,
+        Option(
+            help="Searches in all. Each after the first uses a profile of the confident hits.",
+            show_default="1",
+        ),
+    ] = None,
+    site: Annotated[
+        str | None, Option(help="Match only the surface of these residues, such as 41-45,57.")
+    ] = None,
+    near: Annotated[
+        str | None, Option(help="Match only the surface near this ligand or partner chain, such as ATP or B.")
+    ] = None,
+    radius: Annotated[
+        float | None,
+        Option(
+            help="How far a site reaches from its atoms, in Å.", show_default="4 for --site, 7 for --near"
+        ),
+    ] = None,
     level: Level = None,
     assembly: Assembly = None,
     min_plddt: MinPlddt = None,
@@ -220,6 +240,10 @@ def search(
             level=level,
             exhaustive=exhaustive,
             html=html,
+            iterations=iterations,
+            site=site,
+            near=near,
+            radius=radius,
             progress=progress,
         )
     write_tsv(out, hits.table, "%.7g")
@@ -227,6 +251,8 @@ def search(
         print(f"skipped {problem}", file=sys.stderr)
     for repair in hits.mended:
         print(repair if ": contoured at" in repair else f"mended {repair}", file=sys.stderr)
+    for warning in hits.warnings:
+        print(f"warning: {warning}", file=sys.stderr)
     print(*hit_lines(hits.table, top), sep="\n")
     is_all = len(hits.table) == hits.targets * hits.table["query"].nunique()
     print(
@@ -324,11 +350,13 @@ def score(
         from surfdom.formats.tables import write_tsv
         from surfdom.references.tables import query_similarities
         from surfdom.report.page import write_report
+        from surfdom.workflow.costs import with_own_cost
 
         similarities = out / results.SIMILARITIES if labelled.structure_paths("queries")[0].exists() else None
         if similarities:
             write_tsv(similarities, query_similarities(labelled))
-        write_report(out / results.REPORT, labelled, result, submissions, similarities, _CORES, notes=hints)
+        costs = partial(with_own_cost, "scoring and the report")
+        write_report(out / results.REPORT, labelled, result, submissions, similarities, costs, _CORES, hints)
         print(f"Report: {out / 'report.html'}")
 
 

@@ -44,6 +44,8 @@ def hit_lines(table: pd.DataFrame, top: int) -> list[str]:
         lines.append("rank" + "".join(f"{name:>15}" for name in shown) + "  target")
         for rank, row in enumerate(rows.head(top if count <= 3 else min(top, 3)).to_dict("records"), 1):
             label = f"  ({row['label']})" if row.get("label") else ""
-            numbers = "".join(f"{_FORMATS[name].format(row[name]):>15}" for name in shown)
+            numbers = "".join(
+                f"{'-' if pd.isna(row[name]) else _FORMATS[name].format(row[name]):>15}" for name in shown
+            )
             lines.append(f"{rank:4}{numbers}  {row['target']}{label}  {row.get('ranges', '')}".rstrip())
     return lines + [f"and {count - _MAX_QUERIES} more queries"] * (count > _MAX_QUERIES)

@@ -3,7 +3,16 @@
 from itertools import product
 
 SELECTIONS = {"datasets": "catalog/selection.tsv", "training": "catalog/training_selection.tsv"}
-SCORE_TABLES = ("summary", "per_query", "per_class", "composites", "confusion", "precision_recall", "ranking")
+SCORE_TABLES = (
+    "summary",
+    "per_query",
+    "per_class",
+    "composites",
+    "confusion",
+    "precision_recall",
+    "ranking",
+    "differences",
+)
 NOTES = "notes.txt"
 SIMILARITIES = "query_similarity.tsv"
 REPORT = "report.html"

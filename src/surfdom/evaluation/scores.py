@@ -10,23 +10,46 @@ import numpy as np
 import pandas as pd
 
 from surfdom.errors import InputError
-from surfdom.evaluation import statistics
+from surfdom.evaluation import differences, intervals, statistics
 from surfdom.evaluation.metrics import METRICS, RECALL_LEVELS, Ranking
 from surfdom.evaluation.truth import PROTOCOLS, Question, Truth
 from surfdom.formats.tables import read_tsv, write_tsv
 
 _WHO = ["track", "method", "protocol"]
 _BOUNDS = [f"{metric}_{part}" for metric in METRICS for part in ("low", "high", "p")]
+_LIKE_BEST = [f"{metric}_like_best" for metric in METRICS]
 _COLUMNS = {
-    "summary": [*METRICS, "embedded_recall", "kind", "queries", "classes", "resampled", *_BOUNDS],
+    "summary": [
+        *METRICS,
+        "embedded_recall",
+        "kind",
+        "queries",
+        "classes",
+        "resampled",
+        *_BOUNDS,
+        *_LIKE_BEST,
+        "uses",
+    ],
     "per_query": ["query", "class", "scorable", "relevant", *METRICS],
     "per_class": ["class", "size", "queries", *METRICS],
     "composites": ["class", "size", "queries", *METRICS],
     "confusion": ["class", "retrieved", "share"],
     "precision_recall": ["class", "recall", "precision"],
     "ranking": ["metric", "rank", "z_sum_floor_minus_2", "z_sum_floor_0"],
+    "differences": differences.COLUMNS,
 }
-_TEXT = {"kind", "resampled", "class", "scorable", "retrieved", "metric"}
+_TEXT = {
+    "kind",
+    "resampled",
+    "class",
+    "scorable",
+    "retrieved",
+    "metric",
+    "other_track",
+    "other",
+    "uses",
+    *_LIKE_BEST,
+}
 Rows = dict[str, list[dict[str, Any]]]
 
 
@@ -37,6 +60,7 @@ class Submission:
     kind: str
     matrix: np.ndarray  # a row per query; lower is more alike
     poses: pd.DataFrame | None = None  # by query and item, for the best hits of a method that finds them
+    uses: str = ""  # besides the two surfaces: collection, training or atoms
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +72,7 @@ class Scores:
     confusion: pd.DataFrame
     precision_recall: pd.DataFrame
     ranking: pd.DataFrame
+    differences: pd.DataFrame
 
     def save(self, folder: str | Path) -> None:
         for field in reversed(fields(self)):
@@ -74,11 +99,16 @@ def score(truth: Truth, submissions: Iterable[Submission], seed: int = 0) -> Sco
     for entry in sorted(everyone, key=lambda entry: tracks.index(entry.track)):
         for protocol in PROTOCOLS:
             who = {"track": entry.track, "method": entry.method, "protocol": protocol}
-            for name, found in _judge(truth, entry, protocol, permutations, seed).items():
+            for name, found in _judge(truth, entry, protocol, permutations).items():
                 rows[name] += [who | row for row in found]
     tables = {name: pd.DataFrame(rows[name], columns=_WHO + columns) for name, columns in _COLUMNS.items()}
     competing = {entry.method for entry in submissions if entry.kind != "reference"}
     tables["ranking"] = _z_ranking(tables["per_query"], competing)
+    tables["differences"] = pairs_of_methods = differences.paired_differences(
+        tables["per_class"], tables["summary"]
+    )
+    for metric, column in zip(METRICS, _LIKE_BEST, strict=True):
+        tables["summary"][column] = differences.like_best(tables["summary"], pairs_of_methods, metric)
     return Scores(**tables)
 
 
@@ -129,7 +159,7 @@ def _answer(truth: Truth, question: Question, matrix: np.ndarray, permutations: 
     )
 
 
-def _judge(truth: Truth, entry: Submission, protocol: str, permutations: np.ndarray, seed: int) -> Rows:
+def _judge(truth: Truth, entry: Submission, protocol: str, permutations: np.ndarray) -> Rows:
     rows: Rows = defaultdict(list)
     shuffles = None if entry.kind == "chance" else permutations
     answers = []
@@ -145,8 +175,13 @@ def _judge(truth: Truth, entry: Submission, protocol: str, permutations: np.ndar
     for question in truth.composite_questions(protocol):
         if len(question.relevant):
             _add_class(rows, "composites", truth, [_answer(truth, question, entry.matrix, None)])
-    counts = {"kind": entry.kind, "queries": len(answers), "classes": len(rows["per_class"])}
-    rows["summary"].append(counts | (_summary(answers, seed) if answers else {}))
+    counts = {
+        "kind": entry.kind,
+        "uses": entry.uses,
+        "queries": len(answers),
+        "classes": len(rows["per_class"]),
+    }
+    rows["summary"].append(counts | (_summary(answers) if answers else {}))
     return rows
 
 
@@ -167,11 +202,11 @@ def _add_class(rows: Rows, table: str, truth: Truth, answers: list[_Answer]) -> 
         rows["precision_recall"].append({"class": name, "recall": recall, "precision": value})
 
 
-def _summary(answers: list[_Answer], seed: int) -> dict[str, Any]:
+def _summary(answers: list[_Answer]) -> dict[str, Any]:
     classes = [answer.question.name for answer in answers]
     values = np.array([answer.metrics for answer in answers])
     means = statistics.class_mean(values, classes)
-    (low, high), unit = statistics.bootstrap_interval(values, classes, seed)
+    low, high = intervals.score_interval(statistics.class_means(values, classes))
     p = np.ones(len(METRICS))
     if answers[0].permuted is not None:
         p = statistics.p_values(
@@ -180,7 +215,7 @@ def _summary(answers: list[_Answer], seed: int) -> dict[str, Any]:
     embedded = np.concatenate([answer.embedded for answer in answers])
     bounds = _named(low, "_low") | _named(high, "_high") | _named(p, "_p")
     recall = embedded.mean() if len(embedded) else np.nan
-    return {**_named(means), "embedded_recall": recall, "resampled": unit, **bounds}
+    return {**_named(means), "embedded_recall": recall, "resampled": "classes", **bounds}
 
 
 def _z_ranking(per_query: pd.DataFrame, competing: set[str]) -> pd.DataFrame:

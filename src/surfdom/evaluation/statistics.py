@@ -1,33 +1,20 @@
-"""Summaries over queries, with their intervals and significance."""
+"""Summaries over queries, and their significance against chance."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-RESAMPLES = 2000
 _MOST_PERMUTATIONS, _FEWEST_PERMUTATIONS = 999, 199
 _PERMUTATION_BUDGET = 10**8  # items visited
 
 
 def class_mean(values: np.ndarray, classes: Sequence[str]) -> np.ndarray:
     """The mean over each class's queries, then over classes. Queries lie along the first axis."""
-    return np.mean([values[rows].mean(axis=0) for rows in _rows_by_class(classes)], axis=0)
+    return class_means(values, classes).mean(axis=0)
 
 
-def bootstrap_interval(values: np.ndarray, classes: Sequence[str], seed: int) -> tuple[np.ndarray, str]:
-    """The 95% percentile interval of `class_mean`, and what was resampled."""
-    rng = np.random.default_rng(seed)
-    groups = _rows_by_class(classes)
-    if all(len(rows) > 1 for rows in groups):
-        picked, unit = np.tile(np.arange(len(groups)), (RESAMPLES, 1)), "queries"
-    else:
-        picked = rng.integers(len(groups), size=(RESAMPLES, len(groups)))
-        unit = "classes" if len(groups) == len(classes) else "classes, then queries"
-    means = np.empty((*picked.shape, values.shape[1]))
-    for number, rows in enumerate(groups):
-        drawn = picked == number
-        means[drawn] = values[rng.choice(rows, (drawn.sum(), len(rows)))].mean(axis=1)
-    return np.quantile(means.mean(axis=1), [0.025, 0.975], axis=0), unit
+def class_means(values: np.ndarray, classes: Sequence[str]) -> np.ndarray:
+    return np.array([values[rows].mean(axis=0) for rows in _rows_by_class(classes)])
 
 
 def label_permutations(items: int, relevant_pairs: int, seed: int) -> np.ndarray:

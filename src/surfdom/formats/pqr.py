@@ -29,9 +29,12 @@ def pqr_text(chain: Chain) -> str:
     return "".join(lines) + "TER\nEND\n"
 
 
-def read_pqr(path: Path) -> Chain:
+def read_pqr(path: Path, alpha_carbons_only: bool = False) -> Chain:
     """Read a PQR file with separated fields."""
-    rows = [line.split() for line in read_text(path).splitlines() if line.startswith("ATOM")]
+    wanted = " CA " if alpha_carbons_only else ""
+    rows = [
+        line.split() for line in read_text(path).splitlines() if wanted in line and line.startswith("ATOM")
+    ]
     if not rows or {len(row) for row in rows} not in ({10}, {11}):
         raise InputError(f"{path}: not a PQR file as surfdom writes it")
     fields = np.array(rows)

@@ -9,18 +9,14 @@ from surfdom.index.describing import surface_of
 from surfdom.index.store import Index, Indexed
 from surfdom.methods.base import Description
 from surfdom.methods.descriptions import on_track
-from surfdom.methods.fit.packing import packed, unpacked
+from surfdom.methods.fit import backbone
+from surfdom.methods.fit.packing import packed
 from surfdom.search.inputs import Input
 from surfdom.search.subjects import Subject
 
 
 def indexed_targets(index: Index) -> list[Subject]:
-    return [
-        Subject(
-            t.name, t.label, partial(_description, t), t.residues, sketch=partial(t.arrays, "sketch", "frame")
-        )
-        for t in index.targets
-    ]
+    return [Subject(t.name, t.label, t.arrays, t.residues, sketch=partial(_sketch, t)) for t in index.targets]
 
 
 def packed_query(item: Input, config: Mapping[str, Any]) -> tuple[Subject, tuple[str, ...]] | InputError:
@@ -30,14 +26,16 @@ def packed_query(item: Input, config: Mapping[str, Any]) -> tuple[Subject, tuple
         arrays = packed(on_track(mesh, config["tracks"][-1], item.name))
     except InputError as error:
         return error
-    describe, again = partial(unpacked, arrays, True), partial(_part, item, config)
+    describe, again = partial(_same, arrays), partial(_part, item, config)
     return Subject(
         item.name, item.label, describe, partial(_same, residues), partial(again, 0), partial(again, 2)
     ), mesh.repairs
 
 
-def _description(target: Indexed) -> Description:
-    return unpacked(target.arrays())
+def _sketch(target: Indexed) -> Description:
+    """An index that another network made lacks this one's backbones, which then come from the fields."""
+    keys = ("sketch", "frame", backbone.name())
+    return target.arrays(*keys) if keys[-1] in target.places else target.arrays()
 
 
 def _part(item: Input, config: Mapping[str, Any], at: int) -> Any:

@@ -38,12 +38,12 @@ class Method(ABC):
     def describe(self, mesh: Mesh) -> Description:
         """Summarise one mesh without any model. The result is cached by the mesh's content."""
 
-    def as_query(self, description: Description) -> Description:
+    def as_query(self, description: Description) -> Any:
         """Work on a query that would otherwise be repeated for every batch of targets."""
         return description
 
     @abstractmethod
-    def compare(self, queries: Sequence[Description], targets: Sequence[Description]) -> np.ndarray:
+    def compare(self, queries: Sequence[Any], targets: Sequence[Description]) -> np.ndarray:
         """Dissimilarities, a row per query. The queries have been through `as_query`.
 
         Targets arrive in batches, from several threads at once. A value may depend on its own pair only.

@@ -14,6 +14,7 @@ from surfdom.system.files import short_digest
 
 INSTALL_TORCH = "install conda-forge's pytorch-cpu, or run `pip install torch`"
 BOTH_TRACKS = ("shape", "electro")
+MAX_ITERATIONS = 10
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,11 @@ class MethodInfo:
     @property
     def module(self) -> str:
         return f"surfdom.methods.{self.implementation.partition(':')[0]}"
+
+    @property
+    def uses_collection(self) -> bool:
+        """A pair's value depends on the other targets, though on no label."""
+        return self.learns_from == "collection" or "iterations" in self.options
 
     @property
     def is_installed(self) -> bool:
@@ -100,7 +106,15 @@ METHODS: dict[str, MethodInfo] = {
         learning_cpu_s_per_surface=0.1,
         memory_mb=2000,
     ),
-    "fit": MethodInfo("fit:Fit", BOTH_TRACKS, finds_poses=True, cpu_s_per_surface=0.3, cpu_s_per_pair=0.02),
+    "fit": MethodInfo("fit:Fit", BOTH_TRACKS, finds_poses=True, cpu_s_per_surface=0.3, cpu_s_per_pair=0.015),
+    "fit-profile": MethodInfo(
+        "fit:Fit",
+        BOTH_TRACKS,
+        finds_poses=True,
+        options={"iterations": Option(3, 2, MAX_ITERATIONS)},
+        cpu_s_per_surface=0.3,
+        cpu_s_per_pair=0.04,
+    ),
 }
 
 
@@ -108,6 +122,17 @@ def method_info(name: str) -> MethodInfo:
     if name not in METHODS:
         raise InputError(f"unknown method '{name}'; the built-in ones are {', '.join(METHODS)}")
     return METHODS[name]
+
+
+def what_it_uses(name: str, kind: str) -> str:
+    """Besides the two surfaces of a pair, as `Submission.uses` has it."""
+    if kind != "method" or name not in METHODS:
+        return "atoms" * (kind == "reference")
+    return (
+        "collection"
+        if METHODS[name].uses_collection
+        else "training" * (METHODS[name].learns_from == "training")
+    )
 
 
 def check_usable(name: str) -> None:
@@ -145,9 +170,10 @@ def create_pose_method(name: str, track: str = "shape") -> PoseMethod:
 
 def check_finds_poses(name: str) -> None:
     if not method_info(name).finds_poses:
-        able = ", ".join(other for other, info in METHODS.items() if info.finds_poses)
+        able = " and ".join(other for other, info in METHODS.items() if info.finds_poses)
         raise InputError(
-            f"the method {name} finds no poses, which an index, --superposed and --html need; {able} does"
+            f"the method {name} finds no poses, which an index, --site, --near, --iterations, "
+            f"--superposed and --html need; {able} do"
         )
 
 

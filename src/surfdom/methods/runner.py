@@ -1,10 +1,10 @@
 """Running a method over meshes: describing them, learning, and comparing."""
 
 import shutil
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -12,13 +12,15 @@ from threadpoolctl import threadpool_limits
 
 from surfdom.cache.entries import Entry, cached
 from surfdom.errors import InputError
-from surfdom.methods.base import Description, Examples, Method
+from surfdom.methods.base import Examples, Method
 from surfdom.methods.descriptions import MeshSource, Stored, described
-from surfdom.methods.poses import PoseMethod
+from surfdom.methods.iterating import Found, iterated, queries_at_once
+from surfdom.methods.poses import COLUMNS, PoseMethod
 from surfdom.methods.registry import create_method, method_digest, method_info
 from surfdom.system.files import scratch_folder, short_digest, write_bytes
 
 Progress = Callable[[str, int, int], None]  # step, done, total
+T = TypeVar("T")
 _BATCH = 4
 _CPU_S_PER_WORKER = 1.0  # less work does not repay starting a process
 
@@ -89,25 +91,22 @@ class Runner:
     def matrix(self, queries: Stored, targets: Stored, model: Path | None = None) -> np.ndarray:
         if model is not None:
             self.method.load(model)
-        return self._in_batches(self.method.compare, queries, targets)
-
-    def _in_batches(
-        self,
-        work: Callable[[Sequence[Description], Sequence[Description]], np.ndarray],
-        queries: Stored,
-        targets: Stored,
-    ) -> np.ndarray:
-        starts, parts = range(0, len(targets), _BATCH), []
         with threadpool_limits(1):
             rows = [self.method.as_query(description) for description in queries]
-            jobs = (
-                delayed(lambda at: work(rows, list(targets[at : at + _BATCH])))(start) for start in starts
+            parts = self._in_batches(
+                lambda at: self.method.compare(rows, list(targets[at.start : at.stop])), len(targets)
             )
-            results = Parallel(self.threads, backend="threading", return_as="generator")(jobs)
-            for start, result in zip(starts, results, strict=True):
-                self.progress("Comparing", min(start + _BATCH, len(targets)), len(targets))
-                parts.append(result)
         return np.concatenate(parts, axis=1)
+
+    def _in_batches(self, work: Callable[[range], T], count: int) -> list[T]:
+        batches, parts = [range(count)[at : at + _BATCH] for at in range(0, count, _BATCH)], []
+        results = Parallel(self.threads, backend="threading", return_as="generator")(
+            map(delayed(work), batches)
+        )
+        for batch, result in zip(batches, results, strict=True):
+            self.progress("Comparing", batch.stop, count)
+            parts.append(result)
+        return parts
 
 
 class PoseRunner(Runner):
@@ -115,9 +114,33 @@ class PoseRunner(Runner):
 
     method: PoseMethod
 
+    def matrix(self, queries: Stored, targets: Stored, model: Path | None = None) -> np.ndarray:
+        return self.matches(queries, targets)[..., 0]
+
     def matches(self, queries: Stored, targets: Stored) -> np.ndarray:
         """By query, target and column of `poses.COLUMNS`."""
-        return self._in_batches(self.method.rows, queries, targets)
+        method, table = self.method, np.empty((len(queries), len(targets), len(COLUMNS)))
+        rounds = method.options.get("iterations", 1)
+
+        def search(_: Sequence[int], asked: Sequence[Any], known: Sequence[Collection[int]]) -> list[Found]:
+            found: list[Found] = [{} for _ in asked]
+
+            def work(batch: range) -> None:
+                for at in batch:
+                    target = method.as_target(targets[at])
+                    for query, rows, left_out in zip(asked, found, known, strict=True):
+                        if at not in left_out:
+                            rows[at] = method.match(query, target).row()
+
+            self._in_batches(work, len(targets))
+            return [dict(sorted(rows.items())) for rows in found]
+
+        with threadpool_limits(1):
+            for start in range(0, len(queries), queries_at_once(rounds)):
+                asked = list(map(method.as_query, queries[start : start + queries_at_once(rounds)]))
+                for query, rows in enumerate(iterated(method, asked, targets, search, rounds), start):
+                    table[query, list(rows)] = list(rows.values())
+        return table
 
 
 def runner_for(

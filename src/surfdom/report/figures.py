@@ -1,192 +1,209 @@
-"""The report's figures. Each function returns one Matplotlib figure."""
+"""The report's figures. Each function returns Matplotlib figures, one for each panel."""
 
-import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import matplotlib
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
-from surfdom.report.names import METRIC_NAMES, TRACK_NAMES
+from surfdom.report.names import METRIC_NAMES
+from surfdom.report.panels import FAINT, INK, WIDTH, framed, room_for, short
 
-STYLE: dict[Any, Any] = {
-    "font.size": 8,
-    "axes.titlesize": 9,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.linewidth": 0.6,
-    "text.parse_math": False,  # names are the user's
-    "svg.hashsalt": "surfdom",
-}
-WIDTH = 9.5  # inches
 MAX_PANELS = 48
 MAX_COMBINATIONS = 40
-_MAX_ANNOTATED = 20
-_INK, _FAINT = "#27303a", "#dde1e6"
+_ROW, _CELL = 0.19, 0.25  # inches
+_MARKERS = "osD^vPX<>ph*"
 _FIXED_COLOURS = {
     "fit": "#D55E00",
+    "fit-profile": "#C0265A",
     "3dzd": "#56B4E9",
-    "3dzd-net": "#0072B2",
+    "3dzd-net": "#1F7FD0",
     "proteinnet": "#CC79A7",
     "appfd": "#009E73",
-    "pwksm": "#E6B400",
-    "dgcnn": "#7B52AB",
+    "pwksm": "#D9A800",
+    "dgcnn": "#8C63C4",
     "volume": "#9C8468",
-    "tmalign": _INK,
+    "tmalign": INK,
     "chance": "#8a929b",
 }
+_SPARE_COLOURS = ("#00A3A3", "#7A9A01", "#E0567A", "#6B7FD7", "#B8742B", "#3D8B5F")
+Styles = Mapping[str, dict[str, Any]]
 
 
-def method_styles(summary: pd.DataFrame) -> dict[str, dict[str, Any]]:
-    spare = matplotlib.color_sequences["tab20b"][::3]
-    dashes = {"chance": ":", "reference": "--"}
+def method_styles(summary: pd.DataFrame) -> Styles:
+    """The same in every figure. `gid` lets the page pick out a method's curves."""
+    kinds, dashes = (
+        dict(zip(summary["method"], summary["kind"], strict=True)),
+        {"chance": ":", "reference": "--"},
+    )
+    others = [name for name in kinds if name not in _FIXED_COLOURS]
     return {
-        name: {"color": _FIXED_COLOURS.get(name, spare[at % len(spare)]), "linestyle": dashes.get(kind, "-")}
-        for at, (name, kind) in enumerate(zip(summary["method"], summary["kind"], strict=True))
+        name: {
+            "color": _FIXED_COLOURS.get(name) or _SPARE_COLOURS[others.index(name) % len(_SPARE_COLOURS)],
+            "linestyle": dashes.get(kind, "-"),
+            "marker": _MARKERS[at % len(_MARKERS)],
+            "gid": f"curve-{at}",
+        }
+        for at, (name, kind) in enumerate(kinds.items())
     }
 
 
-def leaderboard(summary: pd.DataFrame, styles: Mapping[str, dict[str, Any]]) -> Figure:
-    """Each score with its interval, a row of panels for each track. The dotted line is chance."""
-    tracks = list(summary.groupby("track", sort=False))
-    heights = [len(rows) + 0.5 for _, rows in tracks]
-    figure = Figure((WIDTH, 0.22 * sum(heights) + 0.7), layout="constrained")
-    grid = figure.subplots(
-        len(tracks), len(METRIC_NAMES), sharex=True, sharey="row", squeeze=False, height_ratios=heights
-    )
-    for panels, (track, rows) in zip(grid, tracks, strict=True):
-        chance, rows = rows[rows["kind"] == "chance"], rows[rows["kind"] != "chance"]
-        for axes, metric in zip(panels, METRIC_NAMES, strict=True):
-            axes.axvline(chance[metric].iloc[0], linewidth=1, **styles["chance"])
-            for y, row in enumerate(rows.to_dict("records")):
-                colour = styles[row["method"]]["color"]
-                axes.plot([row[f"{metric}_low"], row[f"{metric}_high"]], [y, y], color=colour, linewidth=1.5)
-                face = "white" if row["kind"] == "reference" else colour
-                axes.plot(row[metric], y, "o", color=colour, markerfacecolor=face, markersize=5)
-            axes.set(xlim=(-0.05, 1.05), ylim=(len(rows) - 0.3, -0.7), xticks=[0, 0.5, 1])
-            axes.grid(axis="y", color=_FAINT, linewidth=0.4)
-            axes.tick_params(axis="y", length=0)
-        panels[0].set_yticks(range(len(rows)), rows["method"])
-        panels[0].set_ylabel(TRACK_NAMES[str(track)].replace(" and ", " and\n"))
-    for axes, name in zip(grid[0], METRIC_NAMES.values(), strict=True):
-        axes.set_title(name)
-    return figure
-
-
-def precision_recall(points: pd.DataFrame, styles: Mapping[str, dict[str, Any]]) -> Figure:
-    classes = list(points.groupby("class", sort=False))[:MAX_PANELS]
-    figure, panels = _panels(len(classes), 4 if len(classes) > 6 else 3, 0.8, 0.5)
-    for axes, (name, rows) in zip(panels, classes, strict=True):
-        lines = {
-            method: axes.plot(curve["recall"], curve["precision"], linewidth=1.4, **styles[str(method)])[0]
-            for method, curve in rows.groupby("method", sort=False)
-        }
-        axes.set(title=name, xlim=(0, 1), ylim=(0, 1.03), xlabel="Recall", ylabel="Precision")
-        axes.grid(color=_FAINT, linewidth=0.4)
-    figure.legend(
-        lines.values(), map(str, lines), loc="outside lower center", ncols=min(len(lines), 10), frameon=False
-    )
-    return figure
-
-
-def confusion(shares: pd.DataFrame, composites: Sequence[str]) -> Figure:
-    """A matrix for each method: a row for each class of query, a column for each class retrieved."""
-    methods = list(shares.groupby("method", sort=False))
-    count = shares["retrieved"].nunique()
-    columns = 4 if count <= 7 else 3 if count <= 14 else 2
-    figure, panels = _panels(len(methods), columns, 0.8 * shares["class"].nunique() / count + 0.15, 0.8)
-    for at, (axes, (method, rows)) in enumerate(zip(panels, methods, strict=True)):
-        table = rows.pivot_table("share", "class", "retrieved", sort=False)
-        image = _heat_map(
-            axes, table, "Purples", 1, lambda value: f"{value:.2f}".lstrip("0") if value >= 0.095 else "", 12
+def scores(rows: pd.DataFrame, styles: Styles, where: str) -> list[Figure]:
+    """Each score with its interval. The dotted line is chance."""
+    chance, rows, panels = rows[rows["kind"] == "chance"], rows[rows["kind"] != "chance"], []
+    for metric, name in METRIC_NAMES.items():
+        axes = framed(
+            name, where, room_for(["chance", *rows["method"]]) + 0.15, 0.42, _ROW * (len(rows) + 0.6)
         )
-        plain = sum(name not in composites for name in table.index)
-        if plain < len(table):
-            axes.axhline(plain - 0.5, color=_INK, linewidth=1)
-        axes.set_title(str(method))
-        axes.tick_params(labelleft=at % columns == 0, labelbottom=at + columns >= len(methods))
-    figure.colorbar(image, ax=panels, shrink=0.5, aspect=30, label="Share of the first tier")
-    return figure
+        axes.axvline(chance[metric].iloc[0], linewidth=1, color=_FIXED_COLOURS["chance"], linestyle=":")
+        colours, places = [styles[method]["color"] for method in rows["method"]], np.arange(len(rows))
+        axes.hlines(places, 0, 1, FAINT, linewidth=0.4)
+        axes.hlines(places, rows[f"{metric}_low"], rows[f"{metric}_high"], colours, linewidth=1.6)
+        for place, colour, value in zip(places, colours, rows[metric], strict=True):
+            axes.plot(value, place, "o", color=colour, markersize=5)
+        axes.set(
+            xlim=(-0.03, 1.03),
+            ylim=(len(rows) - 0.3, -0.7),
+            xticks=[0, 0.5, 1],
+            xlabel="Score and 95% interval",
+        )
+        axes.set_yticks(places, map(short, rows["method"]))
+        axes.tick_params(axis="y", length=0)
+        panels.append(axes.figure)
+    return panels
 
 
-def query_similarity(table: pd.DataFrame, title: str, is_distance: bool) -> Figure:
-    side = min(2.6 + 0.27 * len(table), WIDTH)
-    figure = Figure((side + 0.5, side), layout="constrained")
-    axes = figure.subplots()
-    top, text = (max(table.max(axis=None), 1), "{:.1f}") if is_distance else (1, "{:.2f}")
-    image = _heat_map(axes, table, "Oranges" if is_distance else "Blues", top, text.format, _MAX_ANNOTATED)
-    figure.colorbar(image, shrink=0.6, label=title)
-    return figure
+def precision_recall(
+    points: pd.DataFrame, styles: Styles, where: str, composites: Sequence[str]
+) -> list[Figure]:
+    """The mean over classes, then each class. Markers take turns, so that curves that coincide all show."""
+    mean = points[~points["class"].isin(composites)].groupby(["method", "recall"], sort=False, as_index=False)
+    classes = [(short(name), rows) for name, rows in points.groupby("class", sort=False)][: MAX_PANELS - 1]
+    methods, panels = [name for name in styles if name in set(points["method"])], []
+    columns = max(1, min(3, int(WIDTH / (room_for(methods) + 0.45))))
+    for name, rows in [("Mean over classes", mean[["precision"]].mean()), *classes]:
+        axes = framed(name, where, 0.5, 0.52 + 0.16 * -(-len(methods) // columns), 1.9)
+        curves = dict(list(rows.groupby("method")))
+        for at, method in enumerate(methods):
+            recall, own = np.linspace(0.05, 1, 19 * 6 + 1), curves[method]
+            turn = (round(at * 36 / len(methods)) + 2, 36)
+            precision = np.interp(recall, own["recall"], own["precision"])
+            width, layer = 2.4 - 1.5 * at / max(len(methods) - 1, 1), 2 + at / len(methods)
+            style = styles[method] | {"markevery": turn, "markersize": 4.5, "markeredgewidth": 0}
+            axes.plot(
+                recall, precision, linewidth=width, zorder=layer, label=method, **style | {"marker": ""}
+            )
+            axes.plot(recall, precision, zorder=4, **style | {"linestyle": ""})
+        axes.set(
+            xlim=(0, 1.02),
+            ylim=(-0.03, 1.05),
+            xticks=[0, 0.5, 1],
+            yticks=[0, 0.5, 1],
+            xlabel="Recall",
+            ylabel="Precision",
+        )
+        keys = [
+            matplotlib.lines.Line2D([], [], linewidth=1.2, markersize=4.5, **styles[method])
+            for method in methods
+        ]
+        spacing = {
+            "columnspacing": 0.9,
+            "handlelength": 1.8,
+            "handletextpad": 0.4,
+            "labelspacing": 0.3,
+            "borderpad": 0,
+        }
+        axes.figure.legend(
+            keys, map(short, methods), loc="lower center", ncols=columns, frameon=False, **spacing
+        )
+        panels.append(axes.figure)
+    return panels
 
 
-def upset(labels: Sequence[tuple[str, ...]], classes: Sequence[str]) -> Figure:
-    """How many items carry each combination of classes, and how many carry each class."""
-    combinations = sorted(
-        Counter(labels).most_common(MAX_COMBINATIONS), key=lambda pair: (len(pair[0]), -pair[1])
+def confusion(
+    shares: pd.DataFrame, methods: Sequence[str], where: str, composites: Sequence[str]
+) -> list[Figure]:
+    """A matrix for each method: a row for each class of query, a column for each class retrieved."""
+    panels = []
+    for method in methods:
+        table = shares[shares["method"] == method].pivot_table("share", "class", "retrieved", sort=False)
+        axes = _heat_map(f"Confusion of {short(method)}", where, table, "Purples", 1, _share)
+        axes.set(xlabel="Class in the first tier", ylabel="Class of the query")
+        if (plain := sum(name not in composites for name in table.index)) < len(table):
+            axes.axhline(plain - 0.5, color="#555555", linewidth=1)
+        panels.append(axes.figure)
+    return panels
+
+
+def query_similarity(table: pd.DataFrame, title: str, is_distance: bool) -> list[Figure]:
+    top, text = (max(table.max(axis=None), 1), "{:.1f}".format) if is_distance else (1, _share)
+    axes = _heat_map(
+        title, "between the queries' atoms", table, "Oranges" if is_distance else "Blues", top, text
     )
+    axes.set(xlabel="Other query", ylabel="Query")
+    return [axes.figure]
+
+
+def upset(labels: Sequence[tuple[str, ...]], classes: Sequence[str]) -> list[Figure]:
+    """How many items carry each combination of classes. Each class's size follows its name."""
+    common = sorted(Counter(labels).most_common(MAX_COMBINATIONS), key=lambda pair: (len(pair[0]), -pair[1]))
     sizes = Counter(name for names in labels for name in names)
     names = sorted(classes, key=lambda name: -sizes[name])[:MAX_PANELS]
-    height = 0.22 * len(names) + 0.3
-    figure = Figure((min(3.5 + 0.33 * len(combinations), 1.4 * WIDTH), 2.2 + height), layout="constrained")
-    grid = figure.add_gridspec(
-        2, 2, width_ratios=[1.4, 0.33 * len(combinations) + 0.5], height_ratios=[2, height]
+    counts, bars = np.array([count for _, count in common]), 7  # rows that the tallest bar takes
+    step = max(0.22, 0.075 * len(str(counts.max())))
+    axes = framed(
+        "Surfaces by their classes",
+        "on every track",
+        room_for(names) + 0.7,
+        0.1,
+        _ROW * (len(names) + bars + 2),
+        step * len(common),
     )
-    dots = figure.add_subplot(grid[1, 1])
-    above, beside = figure.add_subplot(grid[0, 1], sharex=dots), figure.add_subplot(grid[1, 0], sharey=dots)
-    for x, (members, _) in enumerate(combinations):
-        dots.plot([x] * len(names), range(len(names)), "o", color=_FAINT, markersize=7)
-        rows = [y for y, name in enumerate(names) if name in members]
-        dots.plot([x] * len(rows), rows, "o-", color=_INK, markersize=7)
-    above.bar_label(
-        above.bar(range(len(combinations)), [count for _, count in combinations], 0.65, color=_INK), padding=2
-    )
-    beside.set(xlabel="Class size", xlim=(1.3 * max(sizes.values()), 0), ylim=(len(names) - 0.5, -0.5))
-    beside.bar_label(
-        beside.barh(range(len(names)), [sizes[name] for name in names], 0.6, color="#0072B2"), padding=2
-    )
-    above.set(ylabel="Surfaces", xticks=[])
-    above.margins(y=0.12)
-    above.yaxis.set_major_locator(MaxNLocator(5, integer=True))
-    beside.tick_params(left=False, labelleft=False)
-    dots.set_yticks(range(len(names)), names)
-    dots.tick_params(length=0)
-    dots.spines[:].set_visible(False)
-    beside.spines["left"].set_visible(False)
-    return figure
+    rows, columns = np.indices((len(names), len(common))).reshape(2, -1)
+    axes.plot(columns, rows, "o", color=FAINT, markersize=7)
+    for x, (members, count) in enumerate(common):
+        carried = [y for y, name in enumerate(names) if name in members]
+        axes.plot([x] * len(carried), carried, "o-", color=INK, markersize=7)
+        axes.text(x, -1.2 - bars * count / counts.max(), count, ha="center")
+    axes.bar(range(len(common)), -bars * counts / counts.max(), 0.65, -1, color="#1F7FD0")
+    axes.set(xticks=[], xlim=(-0.6, len(common) - 0.4), ylim=(len(names) - 0.5, -bars - 2))
+    axes.set_yticks(range(len(names)), [f"{short(name)} ({sizes[name]})" for name in names])
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+    return [axes.figure]
 
 
-def _panels(count: int, most_columns: int, aspect: float, extra_height: float) -> tuple[Figure, list[Any]]:
-    columns = min(count, most_columns)
-    rows, side = math.ceil(count / columns), WIDTH / most_columns
-    figure = Figure((side * max(columns, 2), side * aspect * rows + extra_height), layout="constrained")
-    figure.set_layout_engine("constrained", h_pad=0.08, w_pad=0.06)
-    return figure, [figure.add_subplot(rows, columns, at + 1) for at in range(count)]
+def _share(value: float) -> str:
+    return "1" if value >= 0.995 else f"{value:.2f}"[1:] if value >= 0.005 else "<.01" * bool(value > 1e-9)
 
 
 def _heat_map(
-    axes: Any, table: pd.DataFrame, colours: str, top: float, text: Any, most_annotated: int
+    title: str, where: str, table: pd.DataFrame, colours: str, top: float, text: Callable[[float], str]
 ) -> Any:
-    image = axes.pcolormesh(
-        np.arange(table.shape[1]),
-        np.arange(len(table)),
-        table,
-        cmap=colours,
-        vmin=0,
-        vmax=top,
-        shading="nearest",
+    left, cell = room_for(list(table.index)) + 0.3, _CELL
+    cell = min(max(cell, (WIDTH - left - 0.14) / table.shape[1]), 0.45)
+    axes = framed(
+        title, where, left, room_for(list(table.columns)) + 0.3, cell * len(table), cell * table.shape[1]
     )
-    axes.set_xticks(
-        range(table.shape[1]), table.columns, rotation=45, ha="right", rotation_mode="anchor", fontsize=7
-    )
-    axes.set_yticks(range(len(table)), table.index, fontsize=7)
-    axes.set(aspect="equal", ylim=(len(table) - 0.5, -0.5))
+    values = table.to_numpy(float)
+    image = matplotlib.colormaps[colours](values / top, bytes=True)
+    axes.imshow(image, interpolation="none", aspect="auto")
+    axes.set_xticks(range(table.shape[1]), map(short, table.columns), rotation=90)
+    axes.set_yticks(range(len(table)), map(short, table.index))
     axes.tick_params(length=0)
-    axes.spines[:].set(visible=True, color=_FAINT)
-    for (y, x), value in np.ndenumerate(table) if table.shape[1] <= most_annotated else ():
-        colour = "white" if value > 0.6 * top else _INK
-        axes.text(x, y, text(value), ha="center", va="center", fontsize=6, color=colour, in_layout=False)
-    return image
+    axes.spines[:].set(visible=True, color=FAINT)
+    for (y, x), value in np.ndenumerate(values):
+        if not np.isnan(value) and (label := text(value)):
+            axes.text(
+                x,
+                y,
+                label,
+                ha="center",
+                va="center",
+                size=7,
+                color="white" if value > 0.6 * top else "#111111",
+            )
+    return axes

@@ -1,25 +1,24 @@
 """The report: one HTML file that needs nothing else, with its figures saved beside it."""
 
-import base64
-import io
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import matplotlib
 import pandas as pd
-from matplotlib.figure import Figure
 
 from surfdom.dataset.layout import Dataset
 from surfdom.evaluation.scores import Scores, Submission
 from surfdom.evaluation.truth import PROTOCOLS
 from surfdom.formats.tables import read_tsv
-from surfdom.report import figures, tables
-from surfdom.report.names import TRACK_NAMES
+from surfdom.report import figures, names, panels, tables
+from surfdom.report.cells import Table, plain
+from surfdom.report.paper import beside_the_paper
 from surfdom.report.rendering import POTENTIAL_RANGE, render
 from surfdom.report.scenes import scenes
-from surfdom.system.files import write_bytes, write_text
+from surfdom.report.verdict import verdict
+from surfdom.system.files import write_text
 
 MAX_EXCLUSIONS_SHOWN = 20_000
 _SIMILARITIES = {"tm_score": "TM-score", "rmsd": "Cα RMSD (Å)", "gdt_ts": "GDT_TS", "lddt": "Cα lDDT"}
@@ -32,95 +31,130 @@ def write_report(
     scores: Scores,
     submissions: Sequence[Submission],
     similarities: Path | None,
+    costs: Callable[[], pd.DataFrame],
     threads: int = 1,
-    costs: pd.DataFrame | None = None,
     notes: Sequence[str] = (),
+    training: Dataset | None = None,
 ) -> None:
-    """Sections that need meshes or atoms are left out for a copy of a dataset that lacks them."""
+    """Sections that need meshes or atoms are left out for a copy of a dataset that lacks them.
+
+    `costs` is called last, so that it can count the report's own.
+    """
     summary, folder = tables.in_rank_order(scores.summary), page.parent / "figures"
-    shown = dataset.sample_of_queries
-    failed = dataset.excluded["stage"] != "selection"
-    excluded = dataset.excluded.rename(columns={"pdb_id": "entry"}).rename(columns=str.capitalize)
-    best = _best_submission(summary, submissions)
+    shown, best = dataset.sample_of_queries, _best_submission(summary, submissions)
     has_meshes = dataset.mesh_paths("collection", dataset.tracks[-1])[0].exists()
-    with matplotlib.rc_context(figures.STYLE), warnings.catch_warnings(action="ignore", category=UserWarning):
+    styles = figures.method_styles(summary)
+    with matplotlib.rc_context(panels.STYLE), warnings.catch_warnings(action="ignore", category=UserWarning):
         content = {
-            "protocols": [_protocol(name, dataset, scores, summary, folder) for name in PROTOCOLS],
-            "upset": _saved(figures.upset(dataset.labels, dataset.classes), folder, "upset"),
+            "protocols": [_protocol(name, dataset, scores, summary, styles, folder) for name in PROTOCOLS],
+            "upset": panels.saved(figures.upset(dataset.labels, dataset.classes), folder / "upset"),
             "similarities": _similarities(dataset, similarities, folder),
         }
-    selection = pd.DataFrame(dataset.manifest["selection"].items(), columns=["Step", "Left"])
-    tools = pd.DataFrame(dataset.manifest["tools"].items(), columns=["Tool", "Version"])
     html = render(
         "report.html",
         **content,
+        names=names,
         dataset=dataset,
         notes=notes,
+        tracks=list(summary["track"].unique()),
+        curves={name: style["gid"] for name, style in styles.items()},
         queries_shown=len(shown),
         scenes=scenes(dataset, shown, best, threads) if has_meshes else [],
-        scene_method=best and best.method,
+        scene_source=best,
         potential_range=POTENTIAL_RANGE,
-        paper=tables.beside_the_paper(dataset, scores),
-        selection=tables.plain("From the catalog to surfaces", selection),
-        failed=tables.plain("Structures that failed", excluded[failed]),
-        passed_over=tables.plain("", excluded[~failed].head(MAX_EXCLUSIONS_SHOWN)),
-        passed_over_count=int((~failed).sum()),
-        costs=None
-        if costs is None
-        else tables.plain("Cost of each stage", costs.rename(columns=_COST_NAMES)),
-        tools=tables.plain("Tools", tools),
+        paper=beside_the_paper(dataset, scores),
+        sets={"The benchmark": _making_of(dataset)}
+        | ({"The training set": _making_of(training)} if training else {}),
+        tools=plain("Tools", pd.DataFrame(dataset.manifest["tools"].items(), columns=["Tool", "Version"])),
+        costs=_with_total(costs()),
     )
     write_text(page, html)
 
 
 def _protocol(
-    name: str, dataset: Dataset, scores: Scores, summary: pd.DataFrame, folder: Path
+    name: str, dataset: Dataset, scores: Scores, summary: pd.DataFrame, styles: figures.Styles, folder: Path
 ) -> dict[str, Any]:
-    summary, styles = summary[summary["protocol"] == name], figures.method_styles(summary)
+    summary, pairs, composites = _of(summary, name), _of(scores.differences, name), list(dataset.composites)
     if not summary["queries"].any():
-        return {"name": name}
-    curves, confusions = {}, {}
+        return {"name": name, "tracks": []}
+    tracks, charts = [], []
     for track in summary["track"].unique():
-        points, shares = (
-            table[(table["protocol"] == name) & (table["track"] == track)]
-            for table in (scores.precision_recall, scores.confusion)
+        rows, where = _of(summary, name, track), names.setting(name, track)
+        curves = figures.precision_recall(
+            _of(scores.precision_recall, name, track), styles, where, composites
         )
-        title = TRACK_NAMES[track]
-        curves[title] = _saved(
-            figures.precision_recall(points, styles), folder, f"precision_recall_{track}_{name}"
+        methods = list(rows.loc[rows["kind"] != "chance", "method"]) or ["chance"]
+        is_drawn = len(dataset.classes) <= figures.MAX_PANELS
+        matrices = figures.confusion(
+            _of(scores.confusion, name, track), methods * is_drawn, where, composites
         )
-        if len(dataset.classes) <= figures.MAX_PANELS:
-            figure = figures.confusion(shares, list(dataset.composites))
-            confusions[title] = _saved(figure, folder, f"confusion_{track}_{name}")
+        by_class = _of(tables.classes_and_composites(scores), name, track)
+        charts += figures.scores(rows, styles, where)
+        tracks.append(
+            {
+                "name": track,
+                "verdict": verdict(rows, _of(pairs, name, track)),
+                "leaderboard": tables.leaderboard(rows, _of(scores.ranking, name, track), where),
+                "curves": panels.saved(curves, folder / f"precision_recall_{track}_{name}"),
+                "confusions": matrices and panels.saved(matrices, folder / f"confusion_{track}_{name}"),
+                "per_class": {
+                    title: tables.by_class(f"{title}: {where}", by_class, metric)
+                    for metric, title in names.METRIC_NAMES.items()
+                },
+            }
+        )
+    drawn = iter(panels.saved(charts, folder / f"scores_{name}"))
     return {
         "name": name,
-        "resampled": summary["resampled"].iloc[0],
         "unscorable": len(dataset.queries) - summary["queries"].iloc[0],
-        "leaderboards": tables.leaderboards(summary, scores.ranking[scores.ranking["protocol"] == name]),
-        "chart": _saved(figures.leaderboard(summary, styles), folder, f"scores_{name}"),
-        "effect": tables.potential_effect(summary),
-        "curves": curves,
-        "confusions": confusions,
-        "per_class": tables.per_class(scores, name),
+        "tracks": [
+            track | {"charts": {metric: next(drawn) for metric in names.METRIC_NAMES}} for track in tracks
+        ],
+        "differences": tables.differences(pairs, summary, name),
+        "effect": tables.potential_effect(pairs, summary, name),
     }
 
 
-def _similarities(dataset: Dataset, file: Path | None, folder: Path) -> dict[str, str]:
+def _of(table: pd.DataFrame, protocol: str, track: str | None = None) -> pd.DataFrame:
+    return table[(table["protocol"] == protocol) & ((table["track"] == track) | (track is None))]
+
+
+def _making_of(dataset: Dataset) -> dict[str, Any]:
+    failed = dataset.excluded["stage"] != "selection"
+    excluded = dataset.excluded.rename(columns={"pdb_id": "entry"}).rename(columns=str.capitalize)
+    steps = pd.DataFrame(dataset.manifest["selection"].items(), columns=["Step", "Left"])
+    return {
+        "selection": plain("From the catalog to surfaces", steps),
+        "failed": plain("Structures that failed", excluded[failed]),
+        "passed_over": plain("Chains that were passed over", excluded[~failed].head(MAX_EXCLUSIONS_SHOWN)),
+        "passed_over_count": int((~failed).sum()),
+    }
+
+
+def _with_total(costs: pd.DataFrame) -> Table:
+    total = {
+        "stage": "Total",
+        **{name: costs[name].sum() for name in ("jobs", "cpu_s")},
+        "memory_mb": costs["memory_mb"].max(),
+    }
+    return plain("Cost of each stage", pd.concat([costs, pd.DataFrame([total])]).rename(columns=_COST_NAMES))
+
+
+def _similarities(dataset: Dataset, file: Path | None, folder: Path) -> list[panels.Panel]:
     if file is None:
-        return {}
-    pairs = read_tsv(file, ["query", "other", *_SIMILARITIES])
-    names = {
+        return []
+    pairs, drawn = read_tsv(file, ["query", "other", *_SIMILARITIES]), []
+    labels = {
         query["id"]: f"{query['class']} {query['pdb_id']}" for query in dataset.queries.to_dict("records")
     }
-    images = {}
     for column, title in _SIMILARITIES.items():
         table = pairs.pivot_table(column, "query", "other", sort=False, dropna=False).rename(
-            index=names, columns=names
+            index=labels, columns=labels
         )
-        images[title] = _saved(
-            figures.query_similarity(table, title, column == "rmsd"), folder, f"query_{column}"
+        drawn += panels.saved(
+            figures.query_similarity(table, title, column == "rmsd"), folder / f"query_{column}"
         )
-    return images
+    return drawn
 
 
 def _best_submission(summary: pd.DataFrame, submissions: Sequence[Submission]) -> Submission | None:
@@ -131,13 +165,3 @@ def _best_submission(summary: pd.DataFrame, submissions: Sequence[Submission]) -
         key=lambda s: (s.poses is None or s.poses.empty, order.index((s.track, s.method))),
         default=None,
     )
-
-
-def _saved(figure: Figure, folder: Path, name: str) -> str:
-    """Write PNG and SVG, and return the SVG as a data address."""
-    for suffix, options in (("png", {"dpi": 200}), ("svg", {"metadata": {"Date": None}})):
-        stream = io.BytesIO()
-        figure.savefig(stream, format=suffix, **options)
-        figure.set_layout_engine("none")
-        write_bytes(folder / f"{name}.{suffix}", stream.getvalue())
-    return f"data:image/svg+xml;base64,{base64.b64encode(stream.getvalue()).decode()}"

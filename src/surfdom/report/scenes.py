@@ -43,7 +43,7 @@ def scenes(
     result = Parallel(threads)(jobs)
     for row, scene in zip(rows, result, strict=True):
         query = dataset.queries.iloc[row]
-        scene["name"] = f"{query['id']}: {query['class']}, {query['pdb_id']} {query['chain']}"
+        scene["name"] = f"{query['id']}: {query['pdb_id']} {query['chain']} ({query['class']})"
         for at, hit in zip(hits[row], scene["hits"], strict=True):
             item = dataset.collection.iloc[at]
             hit["name"] = f"{item['pdb_id']} {item['chain']} ({item['classes'].replace(';', ', ')})"
@@ -66,7 +66,8 @@ def _scene(query_file: Path, hits: list[tuple[Path, Match | None]], faces: int) 
         rotation, shift, note = np.eye(3), -hit.vertices.mean(axis=0, dtype=float), ""
         if match is not None:
             rotation, shift = match.rotation.T, -match.rotation.T @ match.translation - centre
-            note = f"{match.matched_share:.0%} of the query matched, p = {match.p_value:.0e}"
+            note = f"{match.matched_share:.0%} of the query matched"
+            note += "" if np.isnan(match.p_value) else f", p = {match.p_value:.0e}"
         scene["hits"].append(
             {"mesh": packed_mesh(hit.moved(rotation, shift), np.zeros(3), faces), "fit": note}
         )

@@ -1,42 +1,17 @@
-"""The report's tables, as cells for the template."""
+"""The report's tables of scores."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
-from surfdom.dataset.layout import Dataset
-from surfdom.evaluation import published
+from surfdom.evaluation.intervals import LEVEL
 from surfdom.evaluation.scores import Scores
-from surfdom.report.names import METRIC_NAMES, TRACK_NAMES
+from surfdom.report.cells import Cell, Table, score
+from surfdom.report.names import METRIC_NAMES, TRACK_NAMES, USES, setting
 
-SIGNIFICANCE = 0.05
-_KIND_NOTES = {"control": "control", "reference": "sees atoms", "custom": "yours", "matrix": "yours"}
-
-
-@dataclass(frozen=True)
-class Cell:
-    text: str
-    note: str = ""
-    shade: float | None = None  # from 0 to 1
-    style: str = ""
-
-
-@dataclass(frozen=True)
-class Table:
-    title: str
-    header: Sequence[str]
-    rows: Sequence[Sequence[Cell]]
-
-
-def plain(title: str, frame: pd.DataFrame) -> Table:
-    def cell(value: Any) -> Cell:
-        if isinstance(value, str):
-            return Cell(value, style="text")
-        return Cell("–" if pd.isna(value) else f"{value:,.1f}" if isinstance(value, float) else f"{value:,}")
-
-    return Table(title, list(frame.columns), [list(map(cell, row)) for row in frame.itertuples(index=False)])
+_KIND_NOTES = {"control": "control", "reference": USES["atoms"], "custom": "yours", "matrix": "yours"}
+_FIRST_TIER_FIRST = sorted(METRIC_NAMES, key=lambda metric: metric != "first_tier")
+_HEADER = ["Method", *map(METRIC_NAMES.__getitem__, _FIRST_TIER_FIRST)]
 
 
 def in_rank_order(summary: pd.DataFrame) -> pd.DataFrame:
@@ -48,139 +23,93 @@ def in_rank_order(summary: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def leaderboards(summary: pd.DataFrame, ranking: pd.DataFrame) -> list[Table]:
-    z_sums = ranking[ranking["metric"] == "first_tier"].set_index(["track", "method"])["z_sum_floor_minus_2"]
-    tables = []
-    for track, rows in summary.groupby("track", sort=False):
-        cells = [
-            [
-                Cell(row["method"], _KIND_NOTES.get(row["kind"], ""), style=f"text {row['kind']}"),
-                *(_with_interval(row, metric) for metric in METRIC_NAMES),
-                _score(row["embedded_recall"]),
-                Cell(f"{z_sums[track, row['method']]:+.1f}" if (track, row["method"]) in z_sums else ""),
-            ]
-            for row in rows.to_dict("records")
+def method_cell(row: dict[Any, Any]) -> Cell:
+    return Cell(
+        row["method"], USES.get(row["uses"]) or _KIND_NOTES.get(row["kind"], ""), style=f"text {row['kind']}"
+    )
+
+
+def leaderboard(rows: pd.DataFrame, ranking: pd.DataFrame, where: str) -> Table:
+    z_sums = ranking[ranking["metric"] == "first_tier"].set_index("method")["z_sum_floor_minus_2"]
+    cells = [
+        [
+            method_cell(row),
+            Cell(row["first_tier_like_best"], style=row["first_tier_like_best"]),
+            *(_with_interval(row, metric) for metric in _FIRST_TIER_FIRST),
+            score(row["embedded_recall"]),
+            Cell(f"{z_sums[row['method']]:+.1f}" if row["method"] in z_sums else ""),
         ]
-        tables.append(
-            Table(
-                TRACK_NAMES[str(track)], ["Method", *METRIC_NAMES.values(), "Embedded recall", "Σ z"], cells
-            )
-        )
-    return tables
+        for row in rows.to_dict("records")
+    ]
+    return Table(
+        f"Scores: {where}", ["Method", "Like the best", *_HEADER[1:], "Embedded recall", "Σ z"], cells
+    )
 
 
-def potential_effect(summary: pd.DataFrame) -> Table | None:
-    shape, electro = (
-        summary[(summary["track"] == track) & (summary["kind"] != "chance")].set_index("method")
-        for track in TRACK_NAMES
+def differences(pairs: pd.DataFrame, summary: pd.DataFrame, protocol: str) -> dict[tuple[str, str], Table]:
+    """For each method and track, every other method less that one."""
+    cells, everyone = _difference_cells(pairs), summary[summary["kind"] != "chance"].to_dict("records")
+    tables = {}
+    for base in everyone:
+        rows = [
+            [Cell(row["method"], TRACK_NAMES[row["track"]].lower(), style="text"), *cells(row, base)]
+            for row in everyone
+            if row is not base
+        ]
+        title = f"Each method less {base['method']}: {setting(protocol, base['track'])}"
+        tables[base["track"], base["method"]] = Table(title, _HEADER, rows)
+    return tables if len(everyone) > 1 else {}
+
+
+def potential_effect(pairs: pd.DataFrame, summary: pd.DataFrame, protocol: str) -> Table | None:
+    both, cells = (
+        summary[summary.duplicated("method") & (summary["kind"] != "chance")],
+        _difference_cells(pairs),
     )
     rows = [
-        [Cell(name, style="text"), *(_change(shape.loc[name, m], electro.loc[name, m]) for m in METRIC_NAMES)]
-        for name in shape.index
-        if name in electro.index
+        [Cell(row["method"], style="text"), *cells(row, row | {"track": "shape"})]
+        for row in both.to_dict("records")
     ]
-    return (
-        Table("The effect of adding the potential", ["Method", *METRIC_NAMES.values()], rows)
-        if rows
-        else None
-    )
-
-
-def per_class(scores: Scores, protocol: str) -> list[Table]:
-    both = classes_and_composites(scores)
-    return [
-        _by_class(f"{name}: {TRACK_NAMES[str(track)].lower()}", rows, metric)
-        for track, rows in both[both["protocol"] == protocol].groupby("track", sort=False)
-        for metric, name in METRIC_NAMES.items()
-    ]
+    return Table(f"With the potential, less without: {setting(protocol)}", _HEADER, rows) if rows else None
 
 
 def classes_and_composites(scores: Scores) -> pd.DataFrame:
     return pd.concat([scores.per_class, *([scores.composites] if len(scores.composites) else [])])
 
 
-def beside_the_paper(dataset: Dataset, scores: Scores) -> dict[str, Any] | None:
-    """The published figures next to ours, for our classes that have the accessions of one of theirs."""
-    accessions = {name: set(members) for name, members in dataset.manifest["classes"].items()}
-    accessions |= {
-        name: set().union(*map(accessions.__getitem__, of)) for name, of in dataset.composites.items()
-    }
-    theirs = {
-        ours: name
-        for ours in accessions
-        for name, members in published.ACCESSIONS.items()
-        if members == accessions[ours]
-    }
-    if not theirs:
-        return None
-    paper = published.published_per_class()
-    paper = paper[paper["class"].isin(theirs.values())]
-    ours = classes_and_composites(scores)
-    ours = ours[(ours["protocol"] == "paper") & ours["class"].isin(theirs)]
-    ours = ours.assign(**{"class": ours["class"].map(theirs)}).drop_duplicates(["track", "method", "class"])
-    both = pd.concat([paper.assign(method=paper["method"] + " (paper)"), ours])
-
-    members = {name: dataset.composites.get(name, [name]) for name in theirs}
-    paper_sizes = dict(zip(paper["class"], paper["size"], strict=True))
-    sizes = [
-        (
-            theirs[name],
-            paper_sizes[theirs[name]],
-            sum(not set(of).isdisjoint(labels) for labels in dataset.labels),
-        )
-        for name, of in members.items()
-    ]
-    metrics = list(published.PUBLISHED_METRICS.values())
-    return {
-        "sizes": plain("Class sizes", pd.DataFrame(sizes, columns=["Class", "Paper", "This dataset"])),
-        "summary": _published_summary(scores.summary[scores.summary["protocol"] == "paper"], metrics),
-        "per_class": [
-            _by_class(
-                f"{METRIC_NAMES[metric]}: {TRACK_NAMES[str(track)].lower()}", rows, metric, with_sizes=False
-            )
-            for track, rows in both.groupby("track", sort=False)
-            for metric in metrics
-        ],
-        "errata": plain("Errata", published.errata().rename(columns=str.capitalize)),
-    }
-
-
-def _published_summary(ours: pd.DataFrame, metrics: list[str]) -> Table:
-    rows = []
-    for row in published.printed_summary().to_dict("records"):
-        mine = ours[(ours["track"] == row["track"]) & (ours["method"] == published.OUR_METHOD[row["method"]])]
-        values: Iterable[float] = [*(row[metric] for metric in metrics), *mine[metrics].mean()]
-        rows.append(
-            [Cell(row["method"], TRACK_NAMES[row["track"]].lower(), style="text"), *map(_score, values)]
-        )
-    chance = [None] * len(metrics) + ours[ours["kind"] == "chance"][metrics].mean().tolist()
-    rows.append([Cell("chance", style="text chance"), *map(_score, chance)])
-    header = [f"{METRIC_NAMES[metric]}, {whose}" for whose in ("paper", "here") for metric in metrics]
-    return Table("Tables 4 and 5 as printed, and this dataset's means", ["Method", *header], rows)
-
-
-def _by_class(title: str, rows: pd.DataFrame, metric: str, with_sizes: bool = True) -> Table:
-    classes = rows.drop_duplicates("class")
+def by_class(title: str, rows: pd.DataFrame, metric: str, with_sizes: bool = True) -> Table:
+    """A row for each class, so that many classes make it long and not wide."""
+    classes, methods = rows.drop_duplicates("class"), rows["method"].unique()
     values = rows.set_index(["method", "class"])[metric].to_dict()
     cells = [
-        [Cell(method, style="text"), *(_score(values.get((method, name))) for name in classes["class"])]
-        for method in rows["method"].unique()
+        [
+            Cell(name, style="text"),
+            *[Cell(str(size))] * with_sizes,
+            *(score(values.get((m, name))) for m in methods),
+        ]
+        for name, size in zip(classes["class"], classes["size"], strict=True)
     ]
-    sizes = [Cell("Class size", style="text"), *(Cell(str(size)) for size in classes["size"])]
-    return Table(title, ["Method", *classes["class"]], [sizes] * with_sizes + cells)
+    return Table(title, ["Class", *["Size"] * with_sizes, *methods], cells)
 
 
-def _score(value: Any) -> Cell:
-    return Cell("–") if pd.isna(value) else Cell(f"{value:.3f}", shade=value)
+def _difference_cells(pairs: pd.DataFrame) -> Any:
+    found = {(r.track, r.method, r.other_track, r.other, r.metric): r for r in pairs.itertuples()}
 
+    def cell(pair: Any) -> Cell:
+        style = "" if pair.p < LEVEL else "unsure"
+        return Cell(
+            f"{pair.difference:+z.3f}", style=style, interval=(pair.low, pair.high), hint=f"p = {pair.p:.2g}"
+        )
 
-def _change(before: float, after: float) -> Cell:
-    return Cell("–") if pd.isna(before) else Cell(f"{after - before:+z.3f}", f"{before:.3f} → {after:.3f}")
+    return lambda row, base: [
+        cell(found[row["track"], row["method"], base["track"], base["method"], metric])
+        for metric in _FIRST_TIER_FIRST
+    ]
 
 
 def _with_interval(row: dict[Any, Any], metric: str) -> Cell:
     if row["kind"] == "chance" or pd.isna(row[metric]):
-        return _score(row[metric])
-    p = row[f"{metric}_p"]
-    note = f"{row[f'{metric}_low']:.2f}–{row[f'{metric}_high']:.2f}, p {p:.3f}"
-    return Cell(f"{row[metric]:.3f}", note, row[metric], "" if p < SIGNIFICANCE else "at-chance")
+        return score(row[metric])
+    p, interval = row[f"{metric}_p"], (row[f"{metric}_low"], row[f"{metric}_high"])
+    style = "unsure" if p >= LEVEL else "best" if row[f"{metric}_like_best"] == "yes" else ""
+    return Cell(f"{row[metric]:.3f}", "", row[metric], style, interval, f"p = {p:.3f} against chance")

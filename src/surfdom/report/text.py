@@ -9,7 +9,7 @@ import pandas as pd
 
 from surfdom.dataset.layout import Dataset
 from surfdom.learning.loading import SPLITS
-from surfdom.report.names import METRIC_NAMES
+from surfdom.report.names import METRIC_NAMES, USES
 
 
 def dataset_lines(dataset: Dataset) -> list[str]:
@@ -34,7 +34,7 @@ def score_lines(summary: pd.DataFrame) -> list[str]:
     for (track, method), rows in ordered.groupby(["track", "method"], sort=False):
         values = rows[list(METRIC_NAMES)].apply(pd.to_numeric).to_numpy()
         cells = "  ".join("".join(f"{value:6.2f}" for value in row) for row in values).replace("nan", "  -")
-        note = "  (sees atoms)" if rows["kind"].iloc[0] == "reference" else ""
+        note = f"  ({USES[uses]})" if (uses := rows.iloc[0].get("uses")) else ""
         lines.append(f"{track:8}{method:{width}}{cells}{note}")
     return lines
 

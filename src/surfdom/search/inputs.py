@@ -11,12 +11,12 @@ from surfdom.dataset.layout import load_dataset
 from surfdom.errors import InputError, StructureError
 from surfdom.formats.maps import is_map
 from surfdom.formats.meshes import mesh_files, mesh_kind
-from surfdom.search.superposing import is_superposed
 from surfdom.structure.choosing import BLANK
 from surfdom.structure.entry import Entry
 from surfdom.structure.polymer import protein_chains
 from surfdom.structure.read import is_structure_file, parse_entry, read_content
 
+MARK = "a query, superposed by surfdom"
 _KINDS = "mesh (.ply, .off, .obj, .stl, .vert), map (.mrc, .map, .ccp4) or structure (PDB, mmCIF)"
 _ARCHIVE = re.compile(r"\.(tar(\.(gz|bz2|xz))?|tgz)$", re.IGNORECASE)
 
@@ -94,6 +94,11 @@ def each_chain(item: Input, entry: Entry | None = None) -> list[Input]:
 def printable(name: str | Path) -> str:
     """A file's name need not be UTF-8, but a table's text must."""
     return os.fsencode(name).decode(errors="backslashreplace")
+
+
+def is_superposed(path: Path) -> bool:
+    with path.open("rb") as stream:
+        return MARK.encode() in stream.read(100)
 
 
 def is_index(folder: Path) -> bool:

@@ -1,12 +1,15 @@
 """Saying a match in residues. It is for reading only, and no ranking sees it."""
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from surfdom.cache.kernels import kernel
 
 _INSIDE = 1.0  # Å outside the query's blurred surface, at the most
 _OUTSIDE_COST, _BREAK_COST = 0.6, 7.0  # against 1 for each residue inside
 _PAIR_SCALE, _FARTHEST_PAIR = 3.0, 5.0  # Å
+_SIDE_CHAIN = 2.2  # Å from the alpha carbon
+_LINING_POINTS = 4  # about as many Å²
 
 
 def covered(distances: np.ndarray) -> np.ndarray:
@@ -45,3 +48,12 @@ def aligned(ours: np.ndarray, theirs: np.ndarray) -> tuple[int, float]:
                 best[at + 1, 0], best[at + 1, 1], best[at + 1, 2] = paired, count + 1, total + squared
             score, count, total = above
     return int(best[-1, 1]), np.sqrt(best[-1, 2] / best[-1, 1]) if best[-1, 1] else np.nan
+
+
+def lining(alpha_carbons: np.ndarray, patch: np.ndarray) -> np.ndarray:
+    """The residues that lie behind a patch of surface. A side chain is taken to point away from the bend."""
+    padded = np.pad(alpha_carbons, ((1, 1), (0, 0)), "edge")
+    outward = 2 * alpha_carbons - padded[:-2] - padded[2:]
+    sides = alpha_carbons + _SIDE_CHAIN * outward / (np.linalg.norm(outward, axis=1, keepdims=True) + 1e-6)
+    nearest = KDTree(np.vstack([alpha_carbons, sides])).query(patch)[1] % len(alpha_carbons)
+    return np.bincount(nearest, minlength=len(alpha_carbons)) >= _LINING_POINTS

@@ -1,7 +1,8 @@
 """Laying queries on targets, with a prefilter for those of an index."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -9,10 +10,12 @@ from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
 from surfdom.datatypes.trace import Residues
+from surfdom.errors import InputError
 from surfdom.methods.base import Description
-from surfdom.methods.fit.packing import volume_and_area
-from surfdom.methods.fit.prefilter import Prefilter
-from surfdom.methods.poses import COLUMNS, Match, PoseMethod
+from surfdom.methods.fit.judging import dissimilarity_of
+from surfdom.methods.fit.prefilter import Prefilter, excess
+from surfdom.methods.iterating import Found, iterated, queries_at_once
+from surfdom.methods.poses import COLUMNS, PoseMethod
 from surfdom.methods.runner import Progress
 from surfdom.search import locating
 from surfdom.search.subjects import Subject
@@ -20,10 +23,22 @@ from surfdom.search.subjects import Subject
 LOCATION = ["ranges", "copies", "aligned", "rmsd"]
 ROW = ["query", "target", *COLUMNS, *LOCATION]
 FIRST_SHARE, FEWEST = 0.025, 48  # of the prefilter's best, which are matched in full
-_PROMISING = 2e-4  # a p-value, which among the last third of those makes the search go on
-_QUERIES_AT_ONCE = 32  # each holds about 6 MB
+_PROMISING = dissimilarity_of(np.log(2e-4))  # among the last third of those, it makes the search go on
 _BATCH = 16
 T = TypeVar("T")
+_Asked = tuple[Any, Subject, Residues | None]
+
+
+def asked(method: PoseMethod, query: Subject) -> Any:
+    """The query as the method lays it on targets: all of it, or its site."""
+    if query.site is None:
+        return method.as_query(query.description())
+    if (patch := method.as_site(query.description(), query.site.points, query.site.radius)) is None:
+        raise InputError(
+            f"{query.name}: hardly any surface lies within {query.site.radius:g} Å of the site, "
+            "which may be buried; try a larger --radius"
+        )
+    return patch
 
 
 @dataclass
@@ -32,97 +47,102 @@ class Matcher:
     targets: Sequence[Subject]
     threads: int
     progress: Progress
-    _asked: list[tuple[Description, Residues | None]] = field(default_factory=list)
+    is_exhaustive: bool
 
-    def rows(self, queries: Sequence[Subject], is_exhaustive: bool) -> Iterator[list[Any]]:
+    def rows(self, queries: Sequence[Subject], rounds: int) -> Iterator[list[Any]]:
         """As ROW names them, with the query and the target as indices."""
-        indexed = [] if is_exhaustive else [at for at, target in enumerate(self.targets) if target.sketch]
-        indexed = indexed * (len(indexed) > FEWEST)
-        others = sorted(set(range(len(self.targets))).difference(indexed))
         with threadpool_limits(1):
-            for start in range(0, len(queries), _QUERIES_AT_ONCE):
-                self._asked.clear()
-                self._asked = list(
-                    self._each(self._prepared, queries[start : start + _QUERIES_AT_ONCE], None)
-                )
-                rows = self._matched(dict.fromkeys(others, range(len(self._asked))))
-                for query, *rest in (*rows, *(self._filtered(np.array(indexed)) if indexed else ())):
-                    yield [start + query, *rest]
+            for start in range(0, len(queries), queries_at_once(rounds)):
+                for query, found in enumerate(
+                    self._iterated(queries[start : start + queries_at_once(rounds)], rounds), start
+                ):
+                    yield from ([query, target, *row] for target, row in found.items())
 
-    def _prepared(self, query: Subject) -> tuple[Description, Residues | None]:
-        return self.method.as_query(query.description()), query.residues()
+    def _iterated(self, subjects: Sequence[Subject], rounds: int) -> list[Found]:
+        residues = [subject.residues() for subject in subjects]
 
-    def _filtered(self, indexed: np.ndarray) -> list[list[Any]]:
+        def search(
+            numbers: Sequence[int], queries: Sequence[Any], known: Sequence[Collection[int]]
+        ) -> list[Found]:
+            return self._search(
+                [(query, subjects[n], residues[n]) for n, query in zip(numbers, queries, strict=True)], known
+            )
+
+        queries = list(self._each(partial(asked, self.method), subjects, None))
+        return iterated(self.method, queries, _Descriptions(self.targets), search, rounds)
+
+    def _search(self, queries: list[_Asked], known: Sequence[Collection[int]]) -> list[Found]:
+        """The prefilter is for whole surfaces, so a site meets every target."""
+        is_filtered = not self.is_exhaustive and queries[0][1].site is None
+        indexed = [at for at, target in enumerate(self.targets) if is_filtered and target.sketch]
+        indexed = indexed * (len(indexed) > FEWEST)
+        found: list[Found] = [{} for _ in queries]
+        others = sorted(set(range(len(self.targets))).difference(indexed))
+        self._match(queries, dict.fromkeys(others, range(len(queries))), known, found)
+        if indexed:
+            self._match_filtered(queries, np.array(indexed), known, found)
+        return found
+
+    def _match_filtered(
+        self, queries: list[_Asked], indexed: np.ndarray, known: Sequence[Collection[int]], found: list[Found]
+    ) -> None:
         """Down each query's list, for as long as hits keep coming: an index may be full of its relatives."""
-        order, rows = indexed[self._prefiltered(indexed)], []
-        done, wanted = (
-            np.zeros(len(order), int),
-            np.full(len(order), max(FEWEST, round(FIRST_SHARE * len(indexed)))),
-        )
-        promising: set[tuple[int, int]] = set()
+        order, done = indexed[self._prefiltered(queries, indexed)], np.zeros(len(queries), int)
+        wanted = np.full(len(order), max(FEWEST, round(FIRST_SHARE * len(indexed))))
         while np.any(wanted > done):
             pairs: dict[int, list[int]] = {}
             for query, targets in enumerate(order):
                 for target in targets[done[query] : wanted[query]].tolist():
                     pairs.setdefault(target, []).append(query)
-            found = self._matched(dict(sorted(pairs.items())))
-            rows += found
-            promising |= {(row[0], row[1]) for row in found if row[ROW.index("p_value")] < _PROMISING}
+            self._match(queries, dict(sorted(pairs.items())), known, found)
             for query in np.flatnonzero(wanted > done).tolist():
                 done[query] = count = wanted[query]
-                if any(
-                    (query, target) in promising for target in order[query, 2 * count // 3 : count].tolist()
-                ):
+                last = order[query, 2 * count // 3 : count].tolist()
+                if any(at in known[query] or found[query][at][0] < _PROMISING for at in last):
                     wanted[query] = min(3 * count // 2, len(indexed))
-        return rows
 
-    def _prefiltered(self, indexed: np.ndarray) -> np.ndarray:
-        """For each query, the targets by how far they score above others of their size."""
-        prefilter = Prefilter.of([description for description, _ in self._asked])
-
-        def scored(at: int) -> np.ndarray:
-            arrays = self.targets[at].sketch()  # type: ignore[misc]
-            size = volume_and_area(arrays)
-            return np.r_[np.log(size), prefilter.scores(arrays["sketch"], size[0])].astype(np.float32)
-
-        table = np.array(list(self._each(scored, indexed.tolist(), "Filtering")))
-        return np.array(
-            [np.argsort(-excess(table[:, :2], scores), kind="stable") for scores in table[:, 2:].T]
+    def _prefiltered(self, queries: list[_Asked], indexed: np.ndarray) -> np.ndarray:
+        """For each query, the targets by how far they score above others of their kind."""
+        prefilter = Prefilter.of([query.query for query, _, _ in queries])
+        sketches = {at: target.sketch for at, target in enumerate(self.targets) if target.sketch}
+        table = np.array(
+            list(self._each(lambda at: prefilter.row(sketches[at]()), indexed.tolist(), "Filtering"))
         )
+        return np.argsort(-excess(table, len(queries)), kind="stable")
 
-    def _matched(self, pairs: Mapping[int, Sequence[int]]) -> list[list[Any]]:
-        def on_target(at: int) -> list[list[Any]]:
-            target, residues = self.targets[at].description(), self.targets[at].residues()
-            matches = self.method.matches([self._asked[query][0] for query in pairs[at]], target)
-            return [
-                [
-                    query,
-                    at,
-                    *match.row().tolist(),
-                    *self._located(*self._asked[query], target, residues, match),
-                ]
-                for query, match in zip(pairs[at], matches, strict=True)
-            ]
-
-        return [row for rows in self._each(on_target, list(pairs), "Comparing") for row in rows]
-
-    def _located(
+    def _match(
         self,
-        query: Description,
-        ours: Residues | None,
-        target: Description,
-        theirs: Residues | None,
-        match: Match,
-    ) -> list[Any]:
-        copies = [match, *self.method.further_copies(query, target, match)]
+        queries: list[_Asked],
+        pairs: Mapping[int, Sequence[int]],
+        known: Sequence[Collection[int]],
+        found: list[Found],
+    ) -> None:
+        def on_target(at: int) -> list[tuple[int, list[Any]]]:
+            target, residues = (
+                self.method.as_target(self.targets[at].description()),
+                self.targets[at].residues(),
+            )
+            return [(n, self._row(queries[n], target, residues)) for n in pairs[at] if at not in known[n]]
+
+        for at, rows in zip(pairs, self._each(on_target, list(pairs), "Comparing"), strict=True):
+            for query, row in rows:
+                found[query][at] = row
+
+    def _row(self, asking: _Asked, target: Any, theirs: Residues | None) -> list[Any]:
+        (query, subject, ours), method = asking, self.method
+        match = method.match(query, target)
+        copies = [match, *method.further_copies(query, target, match)]
         if theirs is None:
-            return ["", len(copies), None, np.nan]
-        moved = [
-            ((theirs.alpha_carbons - copy.translation) @ copy.rotation).astype(np.float32) for copy in copies
-        ]
-        stretches = [locating.covered(self.method.distances(query, points)) for points in moved]
-        pairs = (None, np.nan) if ours is None else locating.aligned(ours.alpha_carbons, moved[0])
-        return [theirs.ranges(np.any(stretches, axis=0)), len(copies), *pairs]
+            return [*match.row().tolist(), "", len(copies), None, np.nan]
+        moved = [copy.back(theirs.alpha_carbons).astype(np.float32) for copy in copies]
+        trace = None if ours is None else ours.alpha_carbons
+        if subject.site is None:
+            chosen = np.any([locating.covered(method.distances(query, points)) for points in moved], axis=0)
+        else:
+            chosen = locating.lining(moved[0], method.site_points(query, (target, match)))
+            trace = None if trace is None else trace[locating.lining(trace, method.site_points(query))]
+        pairs = (None, np.nan) if trace is None else locating.aligned(trace, moved[0])
+        return [*match.row().tolist(), theirs.ranges(chosen), len(copies), *pairs]
 
     def _each(self, work: Callable[[Any], T], items: Sequence[Any], step: str | None) -> Iterable[T]:
         size = max(1, min(_BATCH, len(items) // (8 * self.threads)))
@@ -136,15 +156,12 @@ class Matcher:
             yield from results
 
 
-def excess(sizes: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    """Chance favours some sizes of target. Most targets are unrelated, so the scores show which."""
-    volume, area = ((sizes - sizes.mean(axis=0)) / (sizes.std(axis=0) + 1e-6)).T.astype(float)
-    terms = np.column_stack([np.ones(len(volume)), volume, area, np.tanh(volume), np.tanh(volume) ** 2])
-    values, usual = np.log(scores + 1e-3), np.ones(len(scores), bool)
-    for _ in range(2):
-        known = terms[usual]
-        residuals = values - terms @ np.linalg.solve(
-            known.T @ known + np.diag([0, 0.1, 0.1, 3, 3]), known.T @ values[usual]
-        )
-        usual = residuals <= np.quantile(residuals, 0.9)
-    return residuals
+@dataclass(frozen=True)
+class _Descriptions(Sequence[Description]):
+    subjects: Sequence[Subject]
+
+    def __len__(self) -> int:
+        return len(self.subjects)
+
+    def __getitem__(self, at: Any) -> Any:
+        return self.subjects[at].description()

@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from surfdom.datatypes.mesh import Mesh
 from surfdom.datatypes.residues import parse_ranges
 from surfdom.datatypes.trace import Residues
 from surfdom.methods.poses import COLUMNS, Match, PoseMethod
 from surfdom.report.rendering import packed_mesh, render
+from surfdom.search.matching import asked
 from surfdom.search.subjects import Subject
 from surfdom.system.files import write_text
 
@@ -35,6 +37,7 @@ def write_page(
     targets: Sequence[Subject],
     method: PoseMethod,
     top: int,
+    rounds: int,
 ) -> None:
     """`table` is best first, with the query and the target as indices."""
     groups = [rows.head(MAX_ROWS) for _, rows in table.groupby("query")][:MAX_QUERIES]
@@ -54,6 +57,8 @@ def write_page(
         query_count=len(queries),
         target_count=len(targets),
         max_rows=MAX_ROWS,
+        rounds=rounds,
+        is_site=queries[0].site is not None,
     )
     write_text(page, text)
 
@@ -61,22 +66,39 @@ def write_page(
 def _scene(
     query: Subject, hits: list[tuple[Subject, dict[str, Any]]], method: PoseMethod, faces: int
 ) -> dict[str, Any]:
-    """Everything lies in the query's frame, about its centre."""
-    ours = query.description()
+    """Everything lies in the query's frame, about its centre. A site is in the middle, facing the reader."""
+    ours, asking = method.as_target(query.description()), asked(method, query)
     mesh = method.surface(ours)
     centre = mesh.vertices.mean(axis=0, dtype=float)
+    scene: dict[str, Any] = {"name": f"{query.name} {query.label}".strip()}
+
+    def takes_part(light: Mesh) -> np.ndarray:
+        return method.takes_part(asking, light.vertices)
+
+    if query.site:
+        is_site = takes_part(mesh)
+        centre, outward = (
+            mesh.vertices[is_site].mean(axis=0, dtype=float),
+            mesh.vertices[is_site].mean(axis=0) - centre,
+        )
+        facing = mesh.vertex_normals[is_site].mean(axis=0) + 0.005 * outward
+        scene |= {
+            "facing": facing.tolist(),
+            "reach": 2.2 * float(np.linalg.norm(mesh.vertices[is_site] - centre, axis=1).max()),
+        }
     views = []
     for target, row in hits:
         match = Match.from_row(np.array([row[name] for name in COLUMNS], float))
-        hit = method.surface(target.description()).moved(
-            match.rotation.T, -match.rotation.T @ match.translation
+        hit = method.surface(method.as_target(target.description()))
+        hit = Mesh(match.back(hit.vertices).astype(np.float32), hit.faces)
+        packed = packed_mesh(
+            hit, centre, faces, lambda light: method.match_values(light, ours) * takes_part(light)
         )
-        packed = packed_mesh(hit, centre, faces, lambda light: method.match_values(light, ours))
-        note = f"{match.matched_share:.0%} of the query matched, e = {row['e_value']:.2g}"
-        views.append({"name": target.name, "mesh": packed, "fit": note})
-    return {
-        "name": f"{query.name} {query.label}".strip(),
-        "mesh": packed_mesh(mesh, centre, faces),
+        note = f"{match.matched_share:.0%} of the {'site' if query.site else 'query'} matched"
+        chance = "" if math.isnan(row["e_value"]) else f", e = {row['e_value']:.2g}"
+        views.append({"name": f"{target.name} {target.label}".strip(), "mesh": packed, "fit": note + chance})
+    return scene | {
+        "mesh": packed_mesh(mesh, centre, faces, takes_part if query.site else None),
         "hits": views,
     }
 

@@ -96,7 +96,9 @@ def file_residues(item: Input) -> Residues | None:
     if (folder := _dataset_of(item.file)) is None:
         return None
     atoms = folder / "structures" / item.file.parent.name / f"{item.file.name.partition('_')[0]}.pqr"
-    return Residues.of(read_pqr(atoms), item.chain or "") if atoms.is_file() else None
+    return (
+        Residues.of(read_pqr(atoms, alpha_carbons_only=True), item.chain or "") if atoms.is_file() else None
+    )
 
 
 @dataclass

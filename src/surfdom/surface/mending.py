@@ -98,7 +98,7 @@ def _without_holes(mesh: Mesh) -> tuple[Mesh, int]:
     if not patches.area <= MAX_HOLE_SHARE * mesh.area:
         raise ValueError(
             f"the mesh is open ({len(here)} border edges), by more than the {MAX_HOLE_SHARE:.0%} of its area "
-            "that can be closed"
+            "that can be closed. To search for a patch, give the whole structure with --site"
         )
     potential = (
         None if mesh.potential is None else np.r_[mesh.potential, means(mesh.potential)].astype(np.float32)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from surfdom.dataset.worklist import Worklist
 from surfdom.formats.tables import write_tsv
+from surfdom.system.costs import cost_so_far
 from surfdom.system.programs import last_line
 from surfdom.workflow import COST, paths
 
@@ -38,3 +39,9 @@ def collect_costs(worklist: Worklist, entrants: Sequence[str]) -> pd.DataFrame:
     table = jobs.agg(jobs=("cpu_s", "size"), cpu_s=("cpu_s", "sum"), memory_mb=("memory_mb", "max"))
     write_tsv(Path(paths.COSTS), table.reset_index())
     return table.reset_index()
+
+
+def with_own_cost(stage: str, earlier: pd.DataFrame | None = None) -> pd.DataFrame:
+    """This process's, so far, as one more row."""
+    own = pd.DataFrame([{"stage": stage, "jobs": 1, **cost_so_far()}])
+    return own if earlier is None or earlier.empty else pd.concat([earlier, own])

@@ -114,6 +114,8 @@ class Steps:
 
     def report(self, wildcards: Any) -> Step:
         earlier = [self.scores(wildcards).digest, self.similarities(wildcards).digest]
+        if paths.MANIFEST.format(set="training") in self._build.manifests:
+            earlier.append(self.assembly(SimpleNamespace(set="training")).digest)
         return Step(_digest("report", earlier, code=["report.page"]), ownership.check_report)
 
     def _selection(self, name: str, arguments: list[str]) -> Step:

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -71,17 +72,22 @@ def write_report(
     from surfdom.dataset.worklist import Worklist
     from surfdom.evaluation.scores import Scores
     from surfdom.report import page
-    from surfdom.workflow.costs import collect_costs
+    from surfdom.workflow.costs import collect_costs, with_own_cost
 
     labelled, figures = load_dataset(dataset), [out.parent / name for name in results.FIGURES]
     submissions = _submissions(labelled, matrix, poses)
     entrants = [f"{entry.track}/{file_name(entry.method)}" for entry in submissions]
-    costs = collect_costs(Worklist.load(worklist), entrants)
+    work = Worklist.load(worklist)
+    earlier = collect_costs(work, entrants).query("stage != 'report'")
+    training = load_dataset(dataset.parent / "training") if "training" in work.items else None
     notes = (scores / results.NOTES).read_text(encoding="utf-8").splitlines()
     for figure in figures:
         figure.unlink(missing_ok=True)
     similarities = scores / results.SIMILARITIES
-    page.write_report(out, labelled, Scores.load(scores), submissions, similarities, threads, costs, notes)
+    costs = partial(with_own_cost, "report", earlier)
+    page.write_report(
+        out, labelled, Scores.load(scores), submissions, similarities, costs, threads, notes, training
+    )
     figures = [figure for figure in figures if figure.exists()]
     svg_copies.mkdir(parents=True, exist_ok=True)
     copies = [shutil.copyfile(path, svg_copies / path.name) for path in figures if path.suffix == ".svg"]
@@ -94,15 +100,17 @@ def _submissions(dataset: "Dataset", listed: list[str], poses: Path | None) -> l
     from surfdom.evaluation.matrices import read_matrix
     from surfdom.evaluation.scores import Submission
     from surfdom.formats.tables import read_tsv
+    from surfdom.methods.registry import what_it_uses
 
     found = []
     for track, kind, name, file in (text.split(";", 3) for text in listed):
         table = (
-            read_tsv(poses / track / f"{name}.tsv").apply(pd.to_numeric)
+            read_tsv(poses / track / f"{name}.tsv").apply(pd.to_numeric, errors="coerce")
             if poses and kind == "method"
             else None
         )
-        found.append(Submission(name, track, kind, read_matrix(Path(file), *dataset.ids), table))
+        values = read_matrix(Path(file), *dataset.ids)
+        found.append(Submission(name, track, kind, values, table, what_it_uses(name, kind)))
     return found
 
 

@@ -3,95 +3,88 @@
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from surfdom.methods.base import Description
-from surfdom.methods.fit import scan
-from surfdom.methods.fit.description import CENTRE_SPACING, DISTANCE_STEP
+from surfdom.methods.fit import interior, scan
+from surfdom.methods.fit.description import Query, Solid, ridges
+from surfdom.methods.fit.packing import CENTRE_SPACING
+from surfdom.methods.fit.points import evenly_spread
 from surfdom.methods.fit.refine import agreement, refine
 
 # Widths are the σ, in Å, of a tolerance for distance.
 ROTATIONS = 3000
-SCAN_POINTS = 256
-SCAN_WIDTH = 1.4
-COVERED_REWARD = 0.1
+SCAN_POINTS = 120  # on the blurred surface, and as many on the backbone
 DEPTH_SHARE = 0.6
-POSES, POSES_PER_BLOCK = 800, 30
-SURVIVORS, CONTENDERS, FINALISTS = 1000, 64, 12
-COARSE_WIDTH, FINE_WIDTH = 0.6, 0.5
-FORWARD_SHARE, BACKWARD_SHARE, COARSE_SHARE = 0.45, 0.35, 0.2
+POSES, POSES_PER_BLOCK = 450, 25
+SURVIVORS, CONTENDERS, FINALISTS = 600, 24, 4
+COARSE_WIDTH, FINE_WIDTH = 0.7, 0.5
+COARSE_SHARE, BACKBONE_WEIGHT = 0.2, 1.6
 _SAME_POSE = 1.0  # Å RMS
-_LATTICE_RADIUS = 28.0  # Å; the scan's lattice widens with a query beyond it, so that its table stays small
 _FEWEST_CENTRES = 32
 
 
-def with_scan(query: Description) -> Description:
-    """Add what the scan needs of a query."""
-    points = query["coarse_surface"][:3, :SCAN_POINTS].T
-    unit = int(np.ceil(np.linalg.norm(points, axis=1).max() / _LATTICE_RADIUS))
-    offsets, rows = scan.snapped_offsets(points, scan.spread_rotations(ROTATIONS), unit)
-    return {**query, "offsets": offsets, "rows": rows}
-
-
-def with_rewards(target: Description) -> Description:
-    """Add what a query's point earns at each voxel."""
-    rewards = reward_table(DISTANCE_STEP, SCAN_WIDTH)
-    return {**target, "rewards": rewards.take(target["coarse"].view(np.uint8)[..., ::4])}
-
-
-def reward_table(step: float, width: float) -> np.ndarray:
-    """For each byte of a distance: most on the surface, a little where the point is covered."""
-    distances = step * np.arange(256, dtype=np.uint8).view(np.int8)
-    near = np.exp(-((distances / width) ** 2) / 2)
-    return np.rint(scan.MAX_REWARD * (near + (1 - near) * COVERED_REWARD * (distances < 0))).astype(np.uint8)
-
-
-def best_poses(query: Description, target: Description) -> tuple[np.ndarray, np.ndarray]:
-    """The few best poses, and how well the surfaces agree in each, from 0 to about 1."""
-    coarse, fine = query["coarse_surface"], query["fine_surface"]
-    poses = _scanned(query, target)
-    poses = _ranked(poses, target["coarse"], coarse[:, :192], (2.5, 2.0, 1.5))[
-        : min(len(poses) // 3, SURVIVORS)
-    ]
-    poses = _distinct(_ranked(poses, target["coarse"], coarse[:, :256], (1.5, 1.2, 1.0)), coarse)[:CONTENDERS]
-
-    _refine(poses, target["fine"], fine[:, :512], (1.2, 1.0, 0.8, 0.7))
-    estimate = (1 - COARSE_SHARE) * agreement(target["fine"], fine[:, :1024].copy(), poses, FINE_WIDTH)
-    estimate += COARSE_SHARE * agreement(target["coarse"], coarse, poses, COARSE_WIDTH)
-    poses = poses[np.argsort(-estimate, kind="stable")[:FINALISTS]]
-
-    _refine(poses, target["fine"], fine[:, :2048], (0.7, 0.6, 0.5))
-    back = _inverse(poses, query["anchor"], target["anchor"])
-    area_ratio = target["fine_surface"].shape[1] / fine.shape[1]
-    return poses, (
-        FORWARD_SHARE * agreement(target["fine"], fine, poses, FINE_WIDTH)
-        + BACKWARD_SHARE * area_ratio * agreement(query["fine"], target["fine_surface"], back, FINE_WIDTH)
-        + COARSE_SHARE * agreement(target["coarse"], coarse, poses, COARSE_WIDTH)
+def probe_of(query: Query) -> scan.Probe:
+    heights = ridges(query.backbone)
+    core = query.inner[:3, np.argsort(-heights)[: 1 + len(heights) // 5]].T
+    return scan.Probe.of(
+        [query.coarse[:3, :SCAN_POINTS].T, core[evenly_spread(core, SCAN_POINTS)]], ROTATIONS
     )
 
 
-def _scanned(query: Description, target: Description) -> np.ndarray:
-    """Start from the points of the target that lie nearly as deep as the query's centre does in the query."""
-    depths, depth = target["lattice_depths"], float(query["depth"])
-    deep_enough = np.partition(depths, -_FEWEST_CENTRES, axis=None)[-_FEWEST_CENTRES]
-    centres = CENTRE_SPACING * np.argwhere(depths >= min(DEPTH_SHARE * depth, depth - 1.5, deep_enough))
-    count = POSES + POSES_PER_BLOCK * (len(centres) // scan.LANES)
-    turn, centre = scan.best_placements(target["rewards"], centres, query["offsets"], query["rows"], count)
-    return np.concatenate(
-        [scan.spread_rotations(ROTATIONS)[turn], centres[centre, :, None]], 2, dtype=np.float32
+def best_pose(query: Query, probe: scan.Probe, target: Solid) -> np.ndarray:
+    centres = _deep_centres(target.depths, query.depth)
+    poses = probe.poses(target.rewards, centres, POSES + POSES_PER_BLOCK * (len(centres) // scan.LANES))
+    scores = refined(poses, target.coarse, query.coarse[:, :128], (2.5, 2.0, 1.5), 1.2)
+    scores += BACKBONE_WEIGHT * overlaps(query, target, poses, 96)
+    poses = best(poses, scores, min(len(poses) // 4, SURVIVORS))
+    scores = refined(poses, target.coarse, query.coarse[:, :256], (1.5, 1.2, 1.0), 0.8)
+    scores += BACKBONE_WEIGHT * overlaps(query, target, poses, 320)
+    poses = distinct(best(poses, scores, 4 * CONTENDERS), query.coarse)[:CONTENDERS]
+    refined(poses, target.fine, query.fine[:, :512], (1.2, 1.0, 0.8, 0.7))
+    poses = distinct(best(poses, likeness(query, target, poses, 1024)), query.coarse)[:FINALISTS]
+    refined(poses, target.fine, query.fine[:, :2048], (0.7, 0.6, 0.5))
+    return poses[likeness(query, target, poses, 8192).argmax()]
+
+
+def polished(query: Query, target: Solid, pose: np.ndarray) -> np.ndarray:
+    """The best pose near one that is roughly right."""
+    poses = pose[None].copy()
+    refined(poses, target.coarse, query.coarse[:, :256], (2.0, 1.5, 1.2, 1.0))
+    refined(poses, target.fine, query.fine[:, :512], (1.2, 1.0, 0.8, 0.7))
+    refined(poses, target.fine, query.fine[:, :2048], (0.7, 0.6, 0.5))
+    return poses[0]
+
+
+def likeness(query: Query, target: Solid, poses: np.ndarray, points: int) -> np.ndarray:
+    """Quick to compute, and good enough to choose among a pair's poses."""
+    return (
+        (1 - COARSE_SHARE) * agreement(target.fine, query.fine[:, :points].copy(), poses, FINE_WIDTH)
+        + COARSE_SHARE * agreement(target.coarse, query.coarse, poses, COARSE_WIDTH)
+        + BACKBONE_WEIGHT * overlaps(query, target, poses, points // 2)
     )
 
 
-def _refine(poses: np.ndarray, cells: np.ndarray, surface: np.ndarray, widths: tuple[float, ...]) -> None:
-    refine(cells, np.ascontiguousarray(surface), poses, np.array(widths, np.float32))
+def overlaps(query: Query, target: Solid, poses: np.ndarray, points: int) -> np.ndarray:
+    """Of the backbones, as a share of the query's with itself."""
+    return interior.overlaps(target.backbone, query.inner[:, :points].copy(), query.pattern(points), poses)
 
 
-def _ranked(
-    poses: np.ndarray, cells: np.ndarray, surface: np.ndarray, widths: tuple[float, ...]
+def refined(
+    poses: np.ndarray,
+    cells: np.ndarray,
+    surface: np.ndarray,
+    widths: tuple[float, ...],
+    last: float = FINE_WIDTH,
 ) -> np.ndarray:
-    _refine(poses, cells, surface, widths)
-    return poses[np.argsort(-agreement(cells, surface.copy(), poses, 0.8 * widths[-1]), kind="stable")]
+    """Change `poses` in place, and give their agreements at the width `last`."""
+    surface = np.ascontiguousarray(surface)
+    refine(cells, surface, poses, np.array(widths, np.float32))
+    return agreement(cells, surface, poses, last)
 
 
-def _distinct(poses: np.ndarray, surface: np.ndarray) -> np.ndarray:
+def best(poses: np.ndarray, scores: np.ndarray, count: int | None = None) -> np.ndarray:
+    return poses[np.argsort(-scores, kind="stable")[:count]]
+
+
+def distinct(poses: np.ndarray, surface: np.ndarray) -> np.ndarray:
     """Without the poses that repeat an earlier one."""
     probes = surface[:3, :6]
     placed = (poses[:, :, :3] @ probes + poses[:, :, 3:]).reshape(len(poses), -1)
@@ -99,8 +92,7 @@ def _distinct(poses: np.ndarray, surface: np.ndarray) -> np.ndarray:
     return poses[~np.tril(repeats, -1).any(axis=1)]
 
 
-def _inverse(poses: np.ndarray, query_anchor: np.ndarray, target_anchor: np.ndarray) -> np.ndarray:
-    """Poses that take the target's points into the query's grid."""
-    turns = poses[:, :, :3].swapaxes(1, 2)
-    shifts = query_anchor[:, None] - turns @ (poses[:, :, 3:] - target_anchor[:, None])
-    return np.ascontiguousarray(np.concatenate([turns, shifts], axis=2), np.float32)
+def _deep_centres(depths: np.ndarray, depth: float) -> np.ndarray:
+    """The points of the target that lie nearly as deep as the query's centre does in the query."""
+    deep_enough = np.partition(depths, -_FEWEST_CENTRES, axis=None)[-_FEWEST_CENTRES]
+    return CENTRE_SPACING * np.argwhere(depths >= min(DEPTH_SHARE * depth, depth - 1.5, deep_enough))

@@ -1,25 +1,38 @@
 """Points on the zero level of a field."""
 
 import numpy as np
-from scipy import ndimage
 
 from surfdom.cache.kernels import kernel
 
-
-def sample(field: np.ndarray, points: np.ndarray) -> np.ndarray:
-    return ndimage.map_coordinates(field, points.T, output=np.float32, order=1, mode="nearest")
+_BAND = 0.45  # Å
 
 
-def surface_points(field: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """About one point per Å² on the field's zero level, and their normals."""
-    slopes = np.gradient(field)
-    points = np.argwhere(np.abs(field) <= max(0.45, field.min() + 0.45)).astype(float)
-    for _ in range(3):
-        normals = np.column_stack([sample(slope, points) for slope in slopes])
-        lengths = np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-6)
-        normals /= lengths
-        points -= normals * sample(field, points)[:, None] / np.maximum(lengths, 0.7)
-    return points, normals
+@kernel(fastmath=True)
+def surface_points(field: np.ndarray, burial: np.ndarray) -> np.ndarray:
+    """About a point per Å², as rows of position, normal and burial."""
+    values, buried, (_, ny, nz) = field.ravel(), burial.ravel(), field.shape
+    voxels = np.flatnonzero(np.abs(values) <= max(_BAND, values.min() + _BAND))
+    rows = np.empty((7, len(voxels)), np.float32)
+    across, up = ny * nz, nz
+    for at, voxel in enumerate(voxels):
+        x, y, z = np.float32(voxel // across), np.float32(voxel // up % ny), np.float32(voxel % nz)
+        for _ in range(2):
+            value = gx = gy = gz = depth = np.float32(0)
+            i, j, k = int(x), int(y), int(z)
+            for corner in range(8):
+                a, b, c = corner >> 2, corner >> 1 & 1, corner & 1
+                weight = np.float32((1 - abs(x - i - a)) * (1 - abs(y - j - b)) * (1 - abs(z - k - c)))
+                place = min(max((i + a) * across + (j + b) * up + k + c, across), len(values) - across - 1)
+                value += weight * values[place]
+                depth += weight * buried[place]
+                gx += weight * (values[place + across] - values[place - across])
+                gy += weight * (values[place + up] - values[place - up])
+                gz += weight * (values[place + 1] - values[place - 1])
+            length = max(np.sqrt(gx * gx + gy * gy + gz * gz), np.float32(1e-6))
+            step = value / max(length / np.float32(2), np.float32(0.7)) / length
+            x, y, z = x - step * gx, y - step * gy, z - step * gz
+        rows[:, at] = x, y, z, gx / length, gy / length, gz / length, depth
+    return rows
 
 
 def evenly_spread(points: np.ndarray, count: int) -> np.ndarray:

@@ -1,6 +1,6 @@
 """The scan and the refinement cut down to a thirtieth, to tell which targets deserve the full match.
 
-It reads only a target's sketch. Each block of centres gets one table, which serves every query.
+It reads only a target's sketch and backbone. Each block of centres gets one table, which serves every query.
 """
 
 from collections.abc import Sequence
@@ -10,21 +10,22 @@ import numpy as np
 
 from surfdom.cache.kernels import kernel
 from surfdom.methods.base import Description
-from surfdom.methods.fit import scan
-from surfdom.methods.fit.description import DISTANCE_STEP
-from surfdom.methods.fit.matching import reward_table
-from surfdom.methods.fit.packing import SKETCH_SPACING, with_slopes
+from surfdom.methods.fit import interior, packing, scan
+from surfdom.methods.fit.description import Query, backbone_traits
+from surfdom.methods.fit.grids import DISTANCE_STEP, with_slopes
 from surfdom.methods.fit.refine import agreement, refine
 from surfdom.methods.fit.scan import LANES, best_lane
+from surfdom.methods.fit.voxels import SPACING
 
 ROTATIONS, POINTS, FINE_POINTS = 1200, 64, 256
+INNER_POINTS, BACKBONE_WEIGHT = 384, 1.6
 POSES, FINALISTS = 48, 6
 SCAN_WIDTH = 1.8  # Å
 REACH = 26.0  # Å from a query's centre; farther points would swell the table
 DEPTH_SHARE = 0.7
 VOLUME_PER_BLOCK = 16_000.0  # Å³
-_UNIT = DISTANCE_STEP * SKETCH_SPACING
-_REWARDS = reward_table(_UNIT, SCAN_WIDTH)
+_UNIT = DISTANCE_STEP * SPACING
+_REWARDS = scan.reward_table(_UNIT, SCAN_WIDTH)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,18 +34,20 @@ class Prefilter:
     rows: np.ndarray  # by query, rotation and point
     surfaces: np.ndarray  # in the sketch's voxels
     depths: np.ndarray
+    inner: np.ndarray
+    patterns: np.ndarray  # by query, for few inner points and for all
 
     @classmethod
-    def of(cls, queries: Sequence[Description]) -> "Prefilter":
+    def of(cls, queries: Sequence[Query]) -> "Prefilter":
         snapped, surfaces = [], []
         for query in queries:
-            surface = query["coarse_surface"]
+            surface = query.coarse
             radii = np.linalg.norm(surface[:3], axis=0)
             near = np.resize(np.flatnonzero(radii <= max(REACH, np.sort(radii)[POINTS // 4])), POINTS)
             points = surface[:3, near].T * np.minimum(REACH / radii[near], 1)[:, None]
             snapped.append(scan.snapped_offsets(points, scan.spread_rotations(ROTATIONS), 1))
             order = np.r_[near, np.setdiff1d(np.arange(surface.shape[1]), near)][:FINE_POINTS]
-            surfaces.append(surface[:, order] / np.c_[[SKETCH_SPACING] * 3 + [1] * 4])
+            surfaces.append(surface[:, order] / np.c_[[SPACING] * 3 + [1] * 4])
         everything = np.vstack([offsets for offsets, _ in snapped])
         keys = (everything**2).sum(axis=1) << 24 | (everything + 64) @ [1 << 16, 1 << 8, 1]  # shell by shell
         _, first, places = np.unique(keys, return_index=True, return_inverse=True)
@@ -52,22 +55,51 @@ class Prefilter:
         rows = [
             places[start:].astype(np.uint16)[own] for start, (_, own) in zip(starts, snapped, strict=False)
         ]
-        depths = np.array([query["depth"] for query in queries], np.float32)
-        return cls(everything[first], np.array(rows), np.array(surfaces, np.float32), depths)
+        depths = np.array([query.depth for query in queries], np.float32)
+        inner = np.array([query.inner.take(range(INNER_POINTS), 1, mode="wrap") for query in queries])
+        patterns = np.zeros((len(queries), 2, INNER_POINTS, interior.CHANNELS), np.float32)
+        for own, query in zip(patterns, queries, strict=True):
+            for padded, pattern in zip(own, map(query.pattern, (POINTS, INNER_POINTS)), strict=True):
+                padded[: len(pattern)] = BACKBONE_WEIGHT * pattern
+        return cls(everything[first], np.array(rows), np.array(surfaces, np.float32), depths, inner, patterns)
 
-    def scores(self, sketch: np.ndarray, volume: float) -> np.ndarray:
-        """For each query, how well its blurred surface agrees in the best pose that was found."""
-        return _scores(
+    def row(self, arrays: Description) -> np.ndarray:
+        """For each query, how well it agrees in the best pose that was found. Then the target's traits."""
+        sketch, backbone, size = (
+            arrays["sketch"],
+            packing.backbone_grid(arrays),
+            packing.volume_and_area(arrays),
+        )
+        scores = _scores(
             np.ascontiguousarray(sketch),
             with_slopes(sketch * np.float32(DISTANCE_STEP)),
             _REWARDS,
-            1 + int(volume / VOLUME_PER_BLOCK),
+            1 + int(size[0] / VOLUME_PER_BLOCK),
             self.offsets,
             self.rows,
             scan.spread_rotations(ROTATIONS),
             self.surfaces,
             self.depths,
+            backbone,
+            self.inner,
+            self.patterns,
         )
+        return np.r_[scores, np.log(size), backbone_traits(backbone[sketch < 0])].astype(np.float32)
+
+
+def excess(rows: np.ndarray, queries: int) -> np.ndarray:
+    """By query and target. Chance favours some targets. Most are unrelated, so the scores show which."""
+    traits = (rows[:, queries:] - rows[:, queries:].mean(axis=0)) / (rows[:, queries:].std(axis=0) + 1e-6)
+    terms = np.column_stack([np.ones(len(rows)), traits, np.tanh(traits[:, 0]), np.tanh(traits[:, 0]) ** 2])
+    ridge, found = np.diag([0, 0.1, 0.1, *[3] * (terms.shape[1] - 3)]), []
+    for scores in rows[:, :queries].T:
+        usual = np.ones(len(scores), bool)
+        for _ in range(2):
+            known = terms[usual]
+            residuals = scores - terms @ np.linalg.solve(known.T @ known + ridge, known.T @ scores[usual])
+            usual = residuals <= np.quantile(residuals, 0.9)
+        found.append(residuals)
+    return np.array(found)
 
 
 @kernel()
@@ -113,6 +145,9 @@ def _scores(
     rotations: np.ndarray,
     surfaces: np.ndarray,
     depths: np.ndarray,
+    backbone: np.ndarray,
+    inner: np.ndarray,
+    patterns: np.ndarray,
 ) -> np.ndarray:
     margin = int(REACH) // 2 + 2
     both, centres = _lattice(sketch, rewards, margin), _deepest(sketch, blocks * LANES)
@@ -143,20 +178,13 @@ def _scores(
                 best[query, rotation] = max(best[query, rotation], placed)
     scores = np.empty(len(rows), np.float32)
     for at in range(len(rows)):
-        scores[at] = _refined(cells, surfaces[at], rotations, centres, best[at], POSES + 8 * (blocks - 1))
+        poses = _chosen(rotations, centres, best[at], POSES + 8 * (blocks - 1))
+        scores[at] = _refined(cells, surfaces[at], backbone, inner[at], patterns[at], poses)
     return scores
 
 
 @kernel(fastmath=True)
-def _refined(
-    cells: np.ndarray,
-    surface: np.ndarray,
-    rotations: np.ndarray,
-    centres: np.ndarray,
-    best: np.ndarray,
-    count: int,
-) -> float:
-    """Widths are in the sketch's voxels."""
+def _chosen(rotations: np.ndarray, centres: np.ndarray, best: np.ndarray, count: int) -> np.ndarray:
     sums = best >> 32
     tally, least, count = np.bincount(sums), sums.max(), min(count, len(sums))
     total = tally[least]
@@ -167,8 +195,23 @@ def _refined(
     poses = np.empty((len(chosen), 3, 4), np.float32)
     for at, rotation in enumerate(chosen):
         poses[at, :, :3], poses[at, :, 3] = rotations[rotation], centres[best[rotation] & 0xFFFFFFFF, :3]
-    few = np.ascontiguousarray(surface[:, :POINTS])
+    return poses
+
+
+@kernel(fastmath=True)
+def _refined(
+    cells: np.ndarray,
+    surface: np.ndarray,
+    backbone: np.ndarray,
+    inner: np.ndarray,
+    patterns: np.ndarray,
+    poses: np.ndarray,
+) -> float:
+    """Widths and shifts are in the sketch's voxels, but the backbone is looked up in Å."""
+    few, in_angstroms = np.ascontiguousarray(surface[:, :POINTS]), np.array([1, 1, 1, SPACING], np.float32)
     refine(cells, few, poses, np.array([1.25, 1.0, 0.75], np.float32))
-    poses = poses[np.argsort(-agreement(cells, few, poses, 0.5))[:FINALISTS]]
+    scores = interior.overlaps(backbone, inner, patterns[0, :POINTS], poses * in_angstroms)
+    poses = poses[np.argsort(-scores - agreement(cells, few, poses, 0.5))[:FINALISTS]]
     refine(cells, surface, poses, np.array([0.75, 0.6, 0.5], np.float32))
-    return agreement(cells, surface, poses, 0.35).max()
+    scores = interior.overlaps(backbone, inner, patterns[1], poses * in_angstroms)
+    return (scores + agreement(cells, surface, poses, 0.35)).max()

@@ -7,7 +7,7 @@ float32 throughout and no branches, so that they compile to vector code.
 import numpy as np
 
 from surfdom.cache.kernels import kernel
-from surfdom.methods.fit.description import DISTANCE_STEP, SLOPE_STEP
+from surfdom.methods.fit.grids import DISTANCE_STEP, SLOPE_STEP
 
 # Without inlining, fresh and cached code call differently optimised copies, which round differently.
 _kernel = kernel(fastmath=True, error_model="numpy", inline="always")
@@ -84,13 +84,13 @@ def agreement(cells: np.ndarray, surface: np.ndarray, poses: np.ndarray, width: 
         look_up(cells, surface, pose, seen)
         total = f32(0)
         for at in range(count):
-            total += surface[6, at] * _bell(seen[0, at] * inverse) * max(seen[1, at], f32(0))
+            total += surface[6, at] * bell(seen[0, at] * inverse) * max(seen[1, at], f32(0))
         scores[number] = total / count
     return scores
 
 
 @_kernel
-def _bell(x: np.float32) -> np.float32:
+def bell(x: np.float32) -> np.float32:
     """Close to exp(-x² / 2), in a form that vectorises."""
     root = f32(1) / (f32(1) + x * x * f32(0.125))
     return root * root * root * root
@@ -103,7 +103,7 @@ def _normal_equations(
     """The slope is taken from the query's normals, so the Jacobian is the same at every pose."""
     count, inverse = seen.shape[1], f32(1) / width
     for at in range(count):
-        seen[2, at] = weights[at] * _bell(seen[0, at] * inverse) * max(seen[1, at], f32(0))
+        seen[2, at] = weights[at] * bell(seen[0, at] * inverse) * max(seen[1, at], f32(0))
     for row in range(6):
         total = f32(0)
         for at in range(count):

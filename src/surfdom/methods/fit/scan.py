@@ -5,6 +5,8 @@ of 64 centres, a table holds the target's reward at each offset. One vector addi
 rotation at all 64.
 """
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -21,6 +23,8 @@ LANES = 64
 MAX_REWARD = 31
 _GROUP = 255 // MAX_REWARD  # rewards that can be summed in a byte
 _LANE_BITS = 6
+_COVERED_REWARD = 0.1
+_LATTICE_RADIUS = 28.0  # Å; the lattice widens with a query beyond it, so that the table stays small
 
 
 @cache
@@ -31,6 +35,36 @@ def spread_rotations(count: int) -> np.ndarray:
     alpha, beta = 2 * np.pi * step / np.sqrt(2), 2 * np.pi * step / 1.533751168755204
     quaternions = [inner * np.sin(alpha), inner * np.cos(alpha), outer * np.sin(beta), outer * np.cos(beta)]
     return Rotation.from_quat(np.column_stack(quaternions)).as_matrix().astype(np.float32)
+
+
+def reward_table(step: float, width: float) -> np.ndarray:
+    """For each byte of a distance: most on the surface, a little where the point is covered."""
+    distances = step * np.arange(256, dtype=np.uint8).view(np.int8)
+    near = np.exp(-((distances / width) ** 2) / 2)
+    return np.rint(MAX_REWARD * (near + (1 - near) * _COVERED_REWARD * (distances < 0))).astype(np.uint8)
+
+
+@dataclass(frozen=True, eq=False)
+class Probe:
+    """Sets of points in every rotation. Each set reads its own grid of rewards."""
+
+    offsets: np.ndarray
+    rows: np.ndarray
+
+    @classmethod
+    def of(cls, sets: Sequence[np.ndarray], rotations: int) -> "Probe":
+        unit = int(np.ceil(np.linalg.norm(np.vstack(sets), axis=1).max() / _LATTICE_RADIUS))
+        offsets, rows = list[np.ndarray](), []
+        for number, points in enumerate(sets):
+            own, own_rows = snapped_offsets(points, spread_rotations(rotations), unit)
+            rows.append(own_rows + np.uint16(sum(map(len, offsets))))
+            offsets.append(np.insert(own, 0, number, axis=1))
+        return cls(np.vstack(offsets), np.hstack(rows))
+
+    def poses(self, rewards: np.ndarray, centres: np.ndarray, count: int) -> np.ndarray:
+        turn, centre = best_placements(rewards, centres, self.offsets, self.rows, count)
+        turns = spread_rotations(len(self.rows))[turn]
+        return np.concatenate([turns, centres[centre, :, None]], 2, dtype=np.float32)
 
 
 def snapped_offsets(points: np.ndarray, rotations: np.ndarray, unit: int) -> tuple[np.ndarray, np.ndarray]:
@@ -50,13 +84,16 @@ def snapped_offsets(points: np.ndarray, rotations: np.ndarray, unit: int) -> tup
 def best_placements(
     rewards: np.ndarray, centres: np.ndarray, offsets: np.ndarray, rows: np.ndarray, count: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The indices of rotation and centre for the `count` best, at most one per rotation in each block."""
-    reach = np.abs(offsets).max()
+    """The indices of rotation and centre for the `count` best, at most one per rotation in each block.
+
+    `rewards` is a stack of grids, and an offset begins with the number of the one that it reads.
+    """
+    reach = np.abs(offsets[:, 1:]).max()
     before = np.maximum(reach - centres.min(axis=0), 0)
-    after = np.maximum(centres.max(axis=0) + reach + 1 - rewards.shape, 0)
-    padded = np.pad(rewards, np.column_stack([before, after]))
+    after = np.maximum(centres.max(axis=0) + reach + 1 - rewards.shape[1:], 0)
+    padded = np.pad(rewards, [(0, 0), *zip(before, after, strict=True)])
     strides = np.array(padded.strides)
-    starts = np.pad((centres + before) @ strides, (0, -len(centres) % LANES), "edge")
+    starts = np.pad((centres + before) @ strides[1:], (0, -len(centres) % LANES), "edge")
     packed = _scan(padded.ravel(), starts.reshape(-1, LANES), offsets @ strides, rows).ravel()
     best = np.argpartition(-packed, min(count, len(packed)) - 1)[:count]
     block, rotation = np.divmod(np.sort(best), len(rows))

@@ -29,7 +29,7 @@
       const keys = [rank, row.name, ...row.cells.map(([value]) => value), start];
       const name = rank < scene.hits.length ? element("button", {}, row.name) : row.name;
       const line = element(
-        "tr", { className: keys[eValue] < 1 ? "" : "at-chance" },
+        "tr", { className: eValue >= 0 && (keys[eValue] ?? 1) < 1 ? "" : "unsure" },
         element("td", {}, rank + 1),
         element("td", { className: "text" }, name, element("small", {}, row.label)),
         ...row.cells.map(([, text]) => element("td", {}, text)),
@@ -38,7 +38,7 @@
       line.onclick = () => {
         if (rank >= scene.hits.length) return;
         byId("hit").selectedIndex = rank;
-        byId("hit").onchange();
+        byId("hit").dispatchEvent(new Event("change", { bubbles: true }));
         byId("query").scrollIntoView({ block: "nearest" });
       };
       return { key: keys[column], line };

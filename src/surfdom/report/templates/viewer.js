@@ -1,97 +1,23 @@
-// A small depth-buffered renderer. It draws without WebGL, which remote desktops and clusters often lack.
+// The chosen query and hit in 3D, under the mouse and the keyboard.
 (() => {
   const byId = (id) => document.getElementById(id);
   const scenes = JSON.parse(byId("scenes").textContent);
-  const GREY = [205, 210, 216], ORANGE = [235, 125, 30], WHITE = [250, 250, 250];
-  const RED = [200, 35, 45], BLUE = [30, 90, 205], GREEN = [0, 130, 90];
-  let axes = [[1, 0, 0], [0, 1, 0], [0, 0, 1]];
-
-  const decode = (text, Type) => new Type(Uint8Array.from(atob(text), (c) => c.charCodeAt(0)).buffer);
-  const dot = (axis, array, at) => axis[0] * array[at] + axis[1] * array[at + 1] + axis[2] * array[at + 2];
-
-  function unpack(packed) {
-    if (packed.mesh) return packed.mesh;
-    const points = Float32Array.from(decode(packed.vertices, Int16Array), (value) => value * packed.step);
-    const faces = decode(packed.faces, Uint16Array);
-    const normals = new Float32Array(points.length);
-    for (let face = 0; face < faces.length; face += 3) {
-      const [a, b, c] = [0, 1, 2].map((corner) => 3 * faces[face + corner]);
-      for (let k = 0; k < 3; k++) {
-        const i = (k + 1) % 3, j = (k + 2) % 3;
-        const part = (points[b + i] - points[a + i]) * (points[c + j] - points[a + j])
-          - (points[b + j] - points[a + j]) * (points[c + i] - points[a + i]);
-        for (const corner of [a, b, c]) normals[corner + k] += part;
-      }
-    }
-    let radius = 0;
-    for (let at = 0; at < points.length; at += 3) {
-      radius = Math.max(radius, Math.hypot(...points.subarray(at, at + 3)));
-      const length = Math.hypot(...normals.subarray(at, at + 3)) || 1;
-      for (let k = 0; k < 3; k++) normals[at + k] /= length;
-    }
-    const potential = packed.potential && decode(packed.potential, Int8Array);
-    const match = packed.match && decode(packed.match, Int8Array);
-    return (packed.mesh = { points, faces, normals, potential, match, radius });
-  }
-
-  // Screen x, y, depth and shaded colour: six numbers for each vertex.
-  function project(mesh, plainColour, size, radius) {
-    const out = new Float32Array(2 * mesh.points.length), scale = (0.49 * size) / radius;
-    for (let at = 0; at < mesh.points.length; at += 3) {
-      const [x, y, z] = axes.map((axis) => dot(axis, mesh.points, at));
-      const [nx, ny, nz] = axes.map((axis) => dot(axis, mesh.normals, at));
-      const light = (0.42 + 0.6 * Math.max(0.88 * nz + 0.38 * ny - 0.28 * nx, 0)) * (0.9 + (0.16 * z) / radius);
-      const values = mesh.match || mesh.potential, charge = plainColour || !values ? 0 : values[at / 3] / 127;
-      const base = plainColour || WHITE, extreme = mesh.match ? GREEN : charge < 0 ? RED : BLUE;
-      const colour = base.map((value, k) => light * (value + Math.abs(charge) * (extreme[k] - value)));
-      out.set([size / 2 + scale * x, size / 2 - scale * y, z, ...colour], 2 * at);
-    }
-    return out;
-  }
-
-  function fill(v, a, b, c, image, depths) {
-    const size = image.width, area = (v[b] - v[a]) * (v[c + 1] - v[a + 1]) - (v[c] - v[a]) * (v[b + 1] - v[a + 1]);
-    if (area === 0) return;
-    const [left, top] = [0, 1].map((k) => Math.ceil(Math.min(v[a + k], v[b + k], v[c + k])));
-    const [right, bottom] = [0, 1].map((k) => Math.max(v[a + k], v[b + k], v[c + k]));
-    for (let y = top; y <= bottom; y++) {
-      for (let x = left; x <= right; x++) {
-        const wa = ((v[b] - x) * (v[c + 1] - y) - (v[c] - x) * (v[b + 1] - y)) / area;
-        const wb = ((v[c] - x) * (v[a + 1] - y) - (v[a] - x) * (v[c + 1] - y)) / area;
-        const wc = 1 - wa - wb, pixel = y * size + x, depth = wa * v[a + 2] + wb * v[b + 2] + wc * v[c + 2];
-        if (Math.min(wa, wb, wc) < -1e-6 || depth <= depths[pixel]) continue;
-        depths[pixel] = depth;
-        for (let k = 3; k < 6; k++) image.data[4 * pixel + k - 3] = wa * v[a + k] + wb * v[b + k] + wc * v[c + k];
-        image.data[4 * pixel + 3] = 255;
-      }
-    }
-  }
-
-  function draw(canvas, layers, radius) {
-    canvas.parentElement.hidden = layers.length === 0;
-    const image = new ImageData(canvas.width, canvas.height);
-    const depths = new Float32Array(canvas.width * canvas.height).fill(-Infinity);
-    for (const [mesh, colour] of layers) {
-      const v = project(mesh, colour, canvas.width, radius), f = mesh.faces;
-      for (let at = 0; at < f.length; at += 3) fill(v, 6 * f[at], 6 * f[at + 1], 6 * f[at + 2], image, depths);
-    }
-    canvas.getContext("2d").putImageData(image, 0, 0);
-  }
+  const GREY = [205, 210, 216], ORANGE = [235, 125, 30], STEP = Math.PI / 18;
+  const currentScene = () => scenes[byId("query").selectedIndex];
+  let axes, zoom, frame = 0;
 
   function show() {
-    const scene = scenes[byId("query").selectedIndex], hit = scene.hits[byId("hit").selectedIndex];
-    const query = unpack(scene.mesh), target = hit && unpack(hit.mesh);
-    const radius = Math.max(query.radius, target ? target.radius : 0);
-    draw(byId("view-query"), [[query]], radius);
-    draw(byId("view-hit"), target ? [[target]] : [], radius);
-    draw(byId("view-both"), hit && hit.fit ? [[target, GREY], [query, ORANGE]] : [], radius);
-    byId("fit-note").textContent = hit ? hit.fit : "";
-  }
-
-  function chooseQuery() {
-    const hits = scenes[byId("query").selectedIndex].hits;
-    byId("hit").replaceChildren(...hits.map((hit, rank) => new Option(`${rank + 1}: ${hit.name}`)));
-    show();
+    const scene = currentScene(), hit = scene.hits[byId("hit").selectedIndex], isSite = Boolean(scene.facing);
+    const query = drawing.unpack(scene.mesh), target = hit && drawing.unpack(hit.mesh);
+    const radius = (scene.reach ?? Math.max(query.radius, target?.radius ?? 0)) / zoom;
+    const camera = { axes, radius, front: scene.reach ?? Infinity };
+    drawing.draw(byId("view-query"), [[query]], camera);
+    drawing.draw(byId("view-hit"), target ? [[target]] : [], camera);
+    drawing.draw(byId("view-both"), hit?.fit ? [[target, GREY], [query, ORANGE, isSite]] : [], camera);
+    byId("caption-query").textContent = `Query ${scene.name}${isSite ? ", with its site in green" : ""}`;
+    if (!hit) return;
+    byId("caption-hit").textContent = `Hit ${hit.name}${target.match ? ", green where it matches" : ""}`;
+    byId("caption-both").textContent = `${isSite ? "The site of " : ""}${scene.name}, in orange, on ${hit.name}: ${hit.fit}`;
   }
 
   function turn(moving, angle) {
@@ -100,17 +26,46 @@
     axes[2] = z.map((value, k) => cos * value - sin * a[k]);
   }
 
-  let frame = 0;
+  function reset() {
+    const [x, y, z] = currentScene().facing ?? [0, 0, 1];
+    [axes, zoom] = [[[1, 0, 0], [0, 1, 0], [0, 0, 1]], 1];
+    turn(0, -Math.atan2(x, z));
+    turn(1, -Math.atan2(y, Math.hypot(x, z)));
+  }
+
+  const magnify = (factor) => (zoom = Math.min(Math.max(zoom * factor, 0.25), 12));
+  const KEYS = {
+    ArrowLeft: () => turn(0, -STEP), ArrowRight: () => turn(0, STEP), ArrowUp: () => turn(1, STEP), ArrowDown: () => turn(1, -STEP),
+    "+": () => magnify(1.25), "=": () => magnify(1.25), "-": () => magnify(0.8), 0: reset,
+  };
+
+  function act(event, change) {
+    event.preventDefault();
+    change();
+    cancelAnimationFrame(frame);
+    frame = requestAnimationFrame(show);
+  }
+
   for (const canvas of document.querySelectorAll(".views canvas")) {
     canvas.onpointerdown = (event) => canvas.setPointerCapture(event.pointerId);
     canvas.onpointermove = (event) => {
-      if (!event.buttons) return;
-      turn(0, event.movementX / 100);
-      turn(1, -event.movementY / 100);
-      cancelAnimationFrame(frame);
-      frame = requestAnimationFrame(show);
+      if (event.buttons) act(event, () => (turn(0, event.movementX / 100), turn(1, -event.movementY / 100)));
+    };
+    canvas.onwheel = (event) => {
+      if (event.ctrlKey || document.activeElement === canvas) act(event, () => magnify(event.deltaY < 0 ? 1.12 : 1 / 1.12));
+    };
+    canvas.onkeydown = (event) => {
+      if (event.key in KEYS && !event.ctrlKey && !event.metaKey && !event.altKey) act(event, KEYS[event.key]);
     };
   }
+  for (const button of document.querySelectorAll("[data-key]")) button.onclick = (event) => act(event, KEYS[button.dataset.key]);
+
+  function chooseQuery() {
+    byId("hit").replaceChildren(...currentScene().hits.map((hit, rank) => new Option(`${rank + 1}: ${hit.name}`)));
+    reset();
+    show();
+  }
+
   byId("query").append(...scenes.map((scene) => new Option(scene.name)));
   byId("query").onchange = chooseQuery;
   byId("hit").onchange = show;
