@@ -88,6 +88,8 @@ class Dataset:
         """Of each item's residues. Format 1 need not list them, and then only a copy with atoms has them."""
         if "sequence" in self.table(role):
             return self.table(role)["sequence"].tolist()
+        if not (self.folder / "structures").is_dir():
+            return [""] * len(self.table(role))
         return [read_pqr(path).sequence if path.exists() else "" for path in self.structure_paths(role)]
 
     def mesh_paths(self, role: Role, track: str = "shape") -> list[Path]:

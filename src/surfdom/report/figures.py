@@ -1,13 +1,14 @@
-"""The report's figures. Each function returns Matplotlib figures, one for each panel."""
+"""The report's figures. Each function yields Matplotlib figures, one for each panel."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import matplotlib
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from surfdom.report.names import METRIC_NAMES
 from surfdom.report.panels import FAINT, INK, WIDTH, framed, room_for, short
@@ -51,9 +52,9 @@ def method_styles(summary: pd.DataFrame) -> Styles:
     }
 
 
-def scores(rows: pd.DataFrame, styles: Styles, where: str) -> list[Figure]:
+def scores(rows: pd.DataFrame, styles: Styles, where: str) -> Iterator[Figure]:
     """Each score with its interval. The dotted line is chance."""
-    chance, rows, panels = rows[rows["kind"] == "chance"], rows[rows["kind"] != "chance"], []
+    chance, rows = rows[rows["kind"] == "chance"], rows[rows["kind"] != "chance"]
     for metric, name in METRIC_NAMES.items():
         axes = framed(
             name, where, room_for(["chance", *rows["method"]]) + 0.15, 0.42, _ROW * (len(rows) + 0.6)
@@ -72,17 +73,16 @@ def scores(rows: pd.DataFrame, styles: Styles, where: str) -> list[Figure]:
         )
         axes.set_yticks(places, map(short, rows["method"]))
         axes.tick_params(axis="y", length=0)
-        panels.append(axes.figure)
-    return panels
+        yield axes.figure
 
 
 def precision_recall(
     points: pd.DataFrame, styles: Styles, where: str, composites: Sequence[str]
-) -> list[Figure]:
+) -> Iterator[Figure]:
     """The mean over classes, then each class. Markers take turns, so that curves that coincide all show."""
     mean = points[~points["class"].isin(composites)].groupby(["method", "recall"], sort=False, as_index=False)
     classes = [(short(name), rows) for name, rows in points.groupby("class", sort=False)][: MAX_PANELS - 1]
-    methods, panels = [name for name in styles if name in set(points["method"])], []
+    methods = [name for name in styles if name in set(points["method"])]
     columns = max(1, min(3, int(WIDTH / (room_for(methods) + 0.45))))
     for name, rows in [("Mean over classes", mean[["precision"]].mean()), *classes]:
         axes = framed(name, where, 0.5, 0.52 + 0.16 * -(-len(methods) // columns), 1.9)
@@ -105,10 +105,7 @@ def precision_recall(
             xlabel="Recall",
             ylabel="Precision",
         )
-        keys = [
-            matplotlib.lines.Line2D([], [], linewidth=1.2, markersize=4.5, **styles[method])
-            for method in methods
-        ]
+        keys = [Line2D([], [], linewidth=1.2, markersize=4.5, **styles[method]) for method in methods]
         spacing = {
             "columnspacing": 0.9,
             "handlelength": 1.8,
@@ -119,35 +116,32 @@ def precision_recall(
         axes.figure.legend(
             keys, map(short, methods), loc="lower center", ncols=columns, frameon=False, **spacing
         )
-        panels.append(axes.figure)
-    return panels
+        yield axes.figure
 
 
 def confusion(
     shares: pd.DataFrame, methods: Sequence[str], where: str, composites: Sequence[str]
-) -> list[Figure]:
+) -> Iterator[Figure]:
     """A matrix for each method: a row for each class of query, a column for each class retrieved."""
-    panels = []
     for method in methods:
         table = shares[shares["method"] == method].pivot_table("share", "class", "retrieved", sort=False)
         axes = _heat_map(f"Confusion of {short(method)}", where, table, "Purples", 1, _share)
         axes.set(xlabel="Class in the first tier", ylabel="Class of the query")
         if (plain := sum(name not in composites for name in table.index)) < len(table):
             axes.axhline(plain - 0.5, color="#555555", linewidth=1)
-        panels.append(axes.figure)
-    return panels
+        yield axes.figure
 
 
-def query_similarity(table: pd.DataFrame, title: str, is_distance: bool) -> list[Figure]:
+def query_similarity(table: pd.DataFrame, title: str, is_distance: bool) -> Iterator[Figure]:
     top, text = (max(table.max(axis=None), 1), "{:.1f}".format) if is_distance else (1, _share)
     axes = _heat_map(
         title, "between the queries' atoms", table, "Oranges" if is_distance else "Blues", top, text
     )
     axes.set(xlabel="Other query", ylabel="Query")
-    return [axes.figure]
+    yield axes.figure
 
 
-def upset(labels: Sequence[tuple[str, ...]], classes: Sequence[str]) -> list[Figure]:
+def upset(labels: Sequence[tuple[str, ...]], classes: Sequence[str]) -> Iterator[Figure]:
     """How many items carry each combination of classes. Each class's size follows its name."""
     common = sorted(Counter(labels).most_common(MAX_COMBINATIONS), key=lambda pair: (len(pair[0]), -pair[1]))
     sizes = Counter(name for names in labels for name in names)
@@ -173,7 +167,7 @@ def upset(labels: Sequence[tuple[str, ...]], classes: Sequence[str]) -> list[Fig
     axes.set_yticks(range(len(names)), [f"{short(name)} ({sizes[name]})" for name in names])
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
-    return [axes.figure]
+    yield axes.figure
 
 
 def _share(value: float) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 
 import matplotlib
 import pandas as pd
+from matplotlib.figure import Figure
 
 from surfdom.dataset.layout import Dataset
 from surfdom.evaluation.scores import Scores, Submission
@@ -77,7 +78,7 @@ def _protocol(
     summary, pairs, composites = _of(summary, name), _of(scores.differences, name), list(dataset.composites)
     if not summary["queries"].any():
         return {"name": name, "tracks": []}
-    tracks, charts = [], []
+    tracks, charts = [], list[Figure]()
     for track in summary["track"].unique():
         rows, where = _of(summary, name, track), names.setting(name, track)
         curves = figures.precision_recall(
@@ -85,9 +86,7 @@ def _protocol(
         )
         methods = list(rows.loc[rows["kind"] != "chance", "method"]) or ["chance"]
         is_drawn = len(dataset.classes) <= figures.MAX_PANELS
-        matrices = figures.confusion(
-            _of(scores.confusion, name, track), methods * is_drawn, where, composites
-        )
+        matrices = figures.confusion(_of(scores.confusion, name, track), methods, where, composites)
         by_class = _of(tables.classes_and_composites(scores), name, track)
         charts += figures.scores(rows, styles, where)
         tracks.append(
@@ -96,7 +95,7 @@ def _protocol(
                 "verdict": verdict(rows, _of(pairs, name, track)),
                 "leaderboard": tables.leaderboard(rows, _of(scores.ranking, name, track), where),
                 "curves": panels.saved(curves, folder / f"precision_recall_{track}_{name}"),
-                "confusions": matrices and panels.saved(matrices, folder / f"confusion_{track}_{name}"),
+                "confusions": is_drawn and panels.saved(matrices, folder / f"confusion_{track}_{name}"),
                 "per_class": {
                     title: tables.by_class(f"{title}: {where}", by_class, metric)
                     for metric, title in names.METRIC_NAMES.items()

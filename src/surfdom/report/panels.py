@@ -1,9 +1,11 @@
 """Figures as panels of a journal's column width, which the page wraps and a figure's file tiles."""
 
+import gc
 import hashlib
 import io
 import re
-from collections.abc import Sequence
+import zlib
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -30,7 +32,7 @@ STYLE: dict[Any, Any] = {
     "svg.hashsalt": "surfdom",
 }
 _DPI, _TITLE_HEIGHT, _LETTER = 200, 0.46, 0.068  # the last two in inches
-_LONGEST_NAME = 24
+_LONGEST_NAME, _MOST_PIXELS = 24, 4.5e6
 
 
 @dataclass(frozen=True)
@@ -64,32 +66,46 @@ def framed(
     return figure.add_axes(tuple(np.r_[left, bottom, width, height] / np.tile(whole, 2)))
 
 
-def saved(figures: Sequence[Figure], stem: Path, columns: int = 3) -> list[Panel]:
-    """Write them side by side, as SVG and PNG."""
-    panels, cell = (
-        list(map(_panel, figures)),
-        np.max([figure.get_size_inches() for figure in figures], axis=0),
-    )
-    columns = max(1, min(columns, len(figures), int(3.2 * WIDTH / cell[0])))
-    corners = [cell * divmod(at, columns)[::-1] for at in range(len(figures))]
+def saved(figures: Iterable[Figure], stem: Path, columns: int = 3) -> list[Panel]:
+    """Write them side by side, as SVG and PNG. They come one at a time, since many would fill the memory."""
+    panels, pictures = [], []
+    for figure in figures:
+        panels.append(_panel(figure))
+        pictures.append(_pixels(figure))
+        if len(panels) % 8 == 0:
+            gc.collect()  # a figure is full of cycles
+    cell = np.max([(panel.width, panel.height) for panel in panels], axis=0)
+    columns = max(1, min(columns, len(panels), int(3.2 * WIDTH / cell[0])))
+    corners = [cell * divmod(at, columns)[::-1] for at in range(len(panels))]
     size = np.max(corners, axis=0) + cell
-    sheet, parts = Image.new("RGB", tuple(np.ceil(size * _DPI).astype(int).tolist()), "white"), []
-    for figure, panel, (x, y) in zip(figures, panels, corners, strict=True):
-        canvas = FigureCanvasAgg(figure)
-        canvas.draw()
-        sheet.paste(Image.fromarray(np.asarray(canvas.buffer_rgba())), (round(x * _DPI), round(y * _DPI)))
-        figure.clear()
-        del canvas.renderer
+    dpi = _dpi_for(size)
+    sheet, parts = Image.new("RGB", tuple(np.ceil(size * dpi).astype(int).tolist()), "white"), []
+    for (pixels, packed), panel, (x, y) in zip(pictures, panels, corners, strict=True):
+        picture = Image.frombytes("RGBA", pixels, zlib.decompress(packed)).convert("RGB")
+        picture = picture.reduce(max(_dpi_for(np.array([panel.width, panel.height])) // dpi, 1))
+        sheet.paste(picture, (round(x * dpi), round(y * dpi)))
         box = f'x="{72 * x:g}" y="{72 * y:g}" width="{72 * panel.width:g}" height="{72 * panel.height:g}"'
         parts.append(re.sub(r'width="[^"]*" height="[^"]*"', box, panel.svg, count=1))
     stream, (width, height) = io.BytesIO(), 72 * size
-    sheet.save(stream, "png", dpi=(_DPI, _DPI), compress_level=3)
+    sheet.save(stream, "png", dpi=(dpi, dpi), compress_level=3)
     write_bytes(stem.with_suffix(".png"), stream.getvalue())
     frame = f'width="{width:g}pt" height="{height:g}pt" viewBox="0 0 {width:g} {height:g}"'
     write_text(
         stem.with_suffix(".svg"), f'<svg xmlns="http://www.w3.org/2000/svg" {frame}>{"".join(parts)}</svg>\n'
     )
     return panels
+
+
+def _dpi_for(inches: np.ndarray) -> int:
+    return _DPI if inches.prod() * _DPI**2 <= _MOST_PIXELS else _DPI // 2
+
+
+def _pixels(figure: Figure) -> tuple[tuple[int, int], bytes]:
+    figure.set_dpi(_dpi_for(figure.get_size_inches()))
+    canvas = FigureCanvasAgg(figure)
+    content, size = canvas.print_to_buffer()
+    del canvas.renderer
+    return size, zlib.compress(content, 1)
 
 
 def _panel(figure: Figure) -> Panel:
