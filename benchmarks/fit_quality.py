@@ -1,4 +1,4 @@
-"""`fit` beyond the queries that it was tuned on. Usage: fit_quality.py BUILD [CHECK...]
+"""`fit` on more of the corpus than its 15 queries. Usage: fit_quality.py BUILD [CHECK...]
 
 The checks are moved, placement, queries and families. Together they take about ten minutes.
 """

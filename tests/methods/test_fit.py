@@ -10,7 +10,7 @@ from surfdom.datatypes.mesh import Mesh
 from surfdom.formats import meshlab
 from surfdom.methods.field import Grid
 from surfdom.methods.fit import interior, scan
-from surfdom.methods.fit.description import Solid
+from surfdom.methods.fit.description import Query, Solid
 from surfdom.methods.fit.grids import sample
 from surfdom.methods.fit.judging import LEVELS, Judge
 from surfdom.methods.fit.packing import packed
@@ -154,3 +154,10 @@ def test_a_judge_by_hand():
         False,
         False,
     ]
+
+
+def test_the_centre_of_two_lobes_lies_in_one_of_them():
+    lobes = [sphere(9, centre=(x, 0, 0)) for x in (-35, 35)]
+    faces = np.vstack([lobes[0].faces, lobes[1].faces + len(lobes[0].vertices)])
+    query = Query.of(Solid.of(packed(Mesh(np.vstack([lobe.vertices for lobe in lobes]), faces))))
+    assert abs(query.solid.places(query.centre)[0]) == pytest.approx(35, abs=5)

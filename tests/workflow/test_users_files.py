@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -12,8 +13,9 @@ from running import checksums, configure, documented, failure, project, steps, s
 from structures import demo_file
 
 from surfdom.api import load_dataset
+from surfdom.catalog.plan import Plan
 from surfdom.formats.tables import read_tsv
-from surfdom.system.install import BUNDLE
+from surfdom.system.install import BUNDLE, RESOURCES
 
 pytestmark = pytest.mark.slow
 FINGERS = [("1zaa", "B", "one"), ("1sp1", "L", "other"), ("1ard", "D", "one")]
@@ -127,3 +129,15 @@ def test_use_as_a_module_in_the_layout_that_snakedeploy_writes(tmp_path):
         command = [sys.executable, "-m", "snakemake", "--cores", "2", "size.txt"]
         subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
         assert int((tmp_path / "size.txt").read_text()) == 1 + len(entries)
+
+
+def test_the_scope_check_is_planned_with_its_domains_cut_out(tmp_path):
+    (tmp_path / "offline.yaml").write_text("structures: {sources: []}")
+    surfdom("build", "catalog", "--configfile", RESOURCES / "scope/config.yaml", "offline.yaml", cwd=tmp_path)
+    plan = Plan.load(tmp_path / "cache/plans/datasets.json")
+    assert (Counter(item.role for item in plan.items), len(plan.classes)) == (
+        {"queries": 104, "collection": 275},
+        52,
+    )
+    cut = [(item.role, item.residues) for item in plan.items if item.pdb_id in ("1hkc", "1bdg")]
+    assert sorted(cut) == [("collection", ""), ("collection", "671-914"), ("queries", "671-914")]

@@ -201,4 +201,5 @@ def _centre(solid: Solid) -> np.ndarray:
     """The centroid, or a deeper place near it: the deeper a centre, the fewer a target offers."""
     voxels = np.vstack([solid.anchor, packing.CENTRE_SPACING * np.argwhere(solid.depths > 0)])
     depths = sample(solid.depths, voxels / packing.CENTRE_SPACING)
-    return voxels[np.argmax(depths - _DEPTH_FOR_DISTANCE * np.linalg.norm(voxels - solid.anchor, axis=1))]
+    merits = depths - _DEPTH_FOR_DISTANCE * np.linalg.norm(voxels - solid.anchor, axis=1)
+    return voxels[np.argmax(np.where(depths < depths.max() / 3, -np.inf, merits))]
