@@ -32,8 +32,7 @@ class Residues:
                     if self.chains[end - 1] == chain
                     else next(at for at in range(start, end) if self.chains[at] != chain) - 1
                 )
-                parts.append(
-                    f"{chain + ':' if chain != named else ''}{self.labels[start]}-{self.labels[last]}"
-                )
+                span = self.labels[start] + f"-{self.labels[last]}" * (last > start)
+                parts.append(f"{chain}:" * (chain != named) + span)
                 start, named = last + 1, chain
         return ",".join(parts)
