@@ -161,3 +161,17 @@ def test_the_centre_of_two_lobes_lies_in_one_of_them():
     faces = np.vstack([lobes[0].faces, lobes[1].faces + len(lobes[0].vertices)])
     query = Query.of(Solid.of(packed(Mesh(np.vstack([lobe.vertices for lobe in lobes]), faces))))
     assert abs(query.solid.places(query.centre)[0]) == pytest.approx(35, abs=5)
+
+
+@pytest.mark.parametrize("own", range(4))
+def test_among_repeats_a_domain_finds_its_own(surface_of, own):
+    fingers = [surface_of(entry).mesh for entry in ("1zaa", "1sp1", "2drp", "1paa")]
+    placed = [mesh.vertices - mesh.vertices.mean(axis=0) + [45 * at, 0, 0] for at, mesh in enumerate(fingers)]
+    starts = np.cumsum([0, *map(len, placed)])
+    row = Mesh(
+        np.vstack(placed), np.vstack([mesh.faces + at for mesh, at in zip(fingers, starts, strict=False)])
+    )
+    found = match(fingers[own], row)
+    assert fingers[own].moved(found.rotation, found.translation).vertices == pytest.approx(
+        placed[own], abs=0.5
+    )

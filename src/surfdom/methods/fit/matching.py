@@ -17,6 +17,8 @@ POSES, POSES_PER_BLOCK = 450, 25
 SURVIVORS, CONTENDERS, FINALISTS = 600, 24, 4
 COARSE_WIDTH, FINE_WIDTH = 0.7, 0.5
 COARSE_SHARE, BACKBONE_WEIGHT = 0.2, 1.6
+# Among repeats of one domain the backbones are all alike, and only the sharp surface tells the query's own.
+_BEYOND_CHANCE, _EXACT_WEIGHT = 0.5, 3.0
 _SAME_POSE = 1.0  # Å RMS
 _FEWEST_CENTRES = 32
 
@@ -55,8 +57,10 @@ def polished(query: Query, target: Solid, pose: np.ndarray) -> np.ndarray:
 
 def likeness(query: Query, target: Solid, poses: np.ndarray, points: int) -> np.ndarray:
     """Quick to compute, and good enough to choose among a pair's poses."""
+    sharp = agreement(target.fine, query.fine[:, :points].copy(), poses, FINE_WIDTH)
     return (
-        (1 - COARSE_SHARE) * agreement(target.fine, query.fine[:, :points].copy(), poses, FINE_WIDTH)
+        (1 - COARSE_SHARE) * sharp
+        + _EXACT_WEIGHT * np.maximum(sharp - _BEYOND_CHANCE, 0)
         + COARSE_SHARE * agreement(target.coarse, query.coarse, poses, COARSE_WIDTH)
         + BACKBONE_WEIGHT * overlaps(query, target, poses, points // 2)
     )
