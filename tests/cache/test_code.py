@@ -45,7 +45,7 @@ def test_an_edit_changes_the_digests_of_its_importers_alone(copy):
     package, printed = copy
     modules = ["preparation.cleaning", "preparation.surface", "methods.fit", "methods.zernike"]
     code = f"from surfdom.cache.code import code_digest as d; print(*(d('surfdom.' + m) for m in {modules}))"
-    for name, expected in {"surface/rays.py": "0110", "methods/fit/null_model.json": "0010"}.items():
+    for name, expected in {"surface/rays.py": "0110", "methods/fit/judges.json": "0010"}.items():
         before = printed(code)
         (package / name).write_text((package / name).read_text() + "\n")
         assert "".join(str(int(a != b)) for a, b in zip(before, printed(code), strict=True)) == expected
