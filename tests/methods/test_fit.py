@@ -105,15 +105,14 @@ def test_opposite_potentials_match_worse(surface_of):
 
 def test_the_network_finds_helices_and_strands_from_the_surface_alone(surface_of):
     """Cytochrome c has a helix at each end and no sheet. Trypsin is mostly strands, but ends in a helix."""
-    told = {}
     for entry, helical in (("1crj", [*range(4, 13), *range(89, 101)]), ("1hj8", range(236, 244))):
         chain, solid = surface_of(entry).chain, Solid.of(packed(surface_of(entry).mesh))
         places = solid.voxels(chain.alpha_carbons) / 2
-        density, helix, told[entry] = (sample(solid.backbone[..., channel], places) for channel in range(3))
+        density, helix, strand = (sample(solid.backbone[..., channel], places) for channel in range(3))
         in_helix = np.isin(chain.residue_labels[: len(places)], list(map(str, helical)))
         assert density.mean() > 0.3 + solid.backbone[solid.field[::2, ::2, ::2] < 0, 0].mean()
         assert helix[in_helix].mean() > 2 * helix[~in_helix].mean()
-    assert told["1hj8"].mean() > 1.5 * told["1crj"].mean()
+        assert strand[in_helix].mean() < strand[~in_helix].mean() / 2
 
 
 @settings(max_examples=10, deadline=None)
