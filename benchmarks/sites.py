@@ -1,6 +1,6 @@
 """The two checks of the site search. Usage: sites.py STRUCTURES DECOYS CORPUS [TRACK]
 
-STRUCTURES is a folder with the entries of resources/sites, or with each inhibitor as ENTRY_inhibitor.pdb.
+STRUCTURES is a folder with resources/sites' pocket entries, and each inhibitor as ENTRY_inhibitor.pdb.
 DECOYS is a folder of unrelated domains, and CORPUS a build of the corpus.
 """
 
